@@ -1,0 +1,1 @@
+"""Everything CurveSieve computes, with no window."""
