@@ -1,0 +1,74 @@
+"""The entry point of `curvesieve-cli`."""
+
+import argparse
+import io
+import json
+import math
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from curvesieve.core.errors import InputError
+
+COMMANDS = {
+    "table": "Show a data file as CurveSieve reads it.",
+    "score": "Score formulas against measurements and say which to trust.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return the exit status: 0 if the job ran, 2 for unusable input."""
+    words = _join_formulas(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    parser = argparse.ArgumentParser(prog="curvesieve-cli", description="CurveSieve without its window.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        # Only the chosen command is imported, which keeps start-up short.
+        if words[:1] == [name]:
+            module = import_module(f"curvesieve.core.cli.{name}")
+            module.configure(command)
+            command.add_argument("--json", action="store_true", help="print one JSON object")
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        output = args.run(args)
+        print(json.dumps(_strict(output.json()), allow_nan=False) if args.json else output.text(), flush=True)
+    except InputError as error:
+        print(f"curvesieve-cli: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants; Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _join_formulas(words: Sequence[str]) -> list[str]:
+    """Keep argparse from taking a formula that starts with a minus sign for an option."""
+    joined: list[str] = []
+    for word in words:
+        if (
+            joined
+            and joined[-1] in ("-f", "--formula", "--rule", "--train", "--where")
+            and word.startswith("-")
+        ):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _strict(value: object) -> object:
+    """The same data with None for every number that JSON cannot hold."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return value

@@ -1,0 +1,74 @@
+"""A formula as data for the kernels: a list of steps, each using the results of earlier ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvesieve.core.arrays import Floats, Ints32
+from curvesieve.core.formulas.functions import FUNCTIONS, PRIMITIVES, Compound
+from curvesieve.core.formulas.parser import template
+from curvesieve.core.formulas.tree import Call, Name, Node, Number, walk
+
+OPCODES = {function.name: index for index, function in enumerate(PRIMITIVES)}
+INPUT = -1
+"""A step that takes the input whose row is its first operand."""
+NUMBER = -2
+"""A step whose value stands at its own index in `numbers`."""
+PARAMETER = -3
+"""Like `NUMBER`, but a fit may change it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """The inputs are the first steps and the parameters the next, in the order given here."""
+
+    code: Ints32
+    """One row per step: an opcode and three operands. Unused operands repeat the first."""
+    numbers: Floats
+    result: int
+    inputs: tuple[str, ...]
+    parameters: tuple[str, ...]
+    origins: tuple[Node, ...]
+    """The part of the formula that each step came from; for the steps of a compound, its call."""
+
+
+def assemble(tree: Node, inputs: Sequence[str], parameters: Sequence[str] = ()) -> Program:
+    """Flatten a tree. Repeated parts share a step, and nothing else is simplified."""
+    steps: list[tuple[int, int, int, int]] = [(INPUT, i, i, i) for i in range(len(inputs))]
+    steps += [(PARAMETER, 0, 0, 0)] * len(parameters)
+    origins: list[Node] = [Name(name) for name in (*inputs, *parameters)]
+    numbers = [0.0] * len(steps)
+    shared: dict[object, int] = {}
+
+    def emit(key: object, step: tuple[int, int, int, int], number: float, origin: Node) -> int:
+        index = shared.setdefault(key, len(steps))
+        if index == len(steps):
+            steps.append(step)
+            numbers.append(number)
+            origins.append(origin)
+        return index
+
+    def flatten(tree: Node, named: Mapping[str, int], origin: Node | None) -> int:
+        done: dict[Node, int] = {}
+        for node in walk(tree):
+            if type(node) is Call:
+                operands = [done[argument] for argument in node.arguments]
+                function = FUNCTIONS[node.function]
+                if isinstance(function, Compound):
+                    slots = dict(zip("abc", operands, strict=False))
+                    done[node] = flatten(template(function.definition), slots, origin or node)
+                else:
+                    operands += operands[:1] * 2
+                    step = (OPCODES[node.function], operands[0], operands[1], operands[2])
+                    done[node] = emit(step, step, 0.0, origin or node)
+            elif type(node) is Number:
+                done[node] = emit(float(node.value).hex(), (NUMBER, 0, 0, 0), node.value, origin or node)
+            else:
+                assert type(node) is Name
+                done[node] = named[node.name]
+        return done[tree]
+
+    result = flatten(tree, {name: i for i, name in enumerate((*inputs, *parameters))}, None)
+    code = np.array(steps, dtype=np.int32)
+    return Program(code, np.array(numbers, float), result, tuple(inputs), tuple(parameters), tuple(origins))
