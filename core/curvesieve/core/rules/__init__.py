@@ -1,0 +1,1 @@
+"""What the engineer knows about a response, in one small language."""

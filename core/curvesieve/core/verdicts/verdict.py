@@ -1,0 +1,36 @@
+"""What was found out about a formula."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["accepted", "rejected", "undecided"]
+Kind = Literal["pole", "undefined", "jump", "oscillation", "spike", "rule"]
+Severity = Literal["fault", "warning"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing wrong with a curve, at a point that gives every input."""
+
+    kind: Kind
+    severity: Severity
+    at: Mapping[str, float]
+    message: str
+    along: str
+    """The input along which it shows best."""
+    view: tuple[float, float]
+    """A range of that input in which it can be seen plainly."""
+    stretch: tuple[float, float] | None = None
+    """The range of that input that it covers, if more than a point."""
+    safe_range: tuple[str, float, float] | None = None
+    """A narrower range of one input that avoids it."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`accepted` means proven. Faults come before warnings, and `reason` says why a proof is undecided."""
+
+    status: Status
+    findings: tuple[Finding, ...] = ()
+    reason: str = ""
