@@ -11,6 +11,9 @@ from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tokens import Token, tokenise
 from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, Text, names, substitute, walk
 
+RESPONSE_SPELLINGS = frozenset(("y", "Y", "ŷ", "f"))
+"""What a left side may call the response, unless a column has that name."""
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -107,7 +110,7 @@ def _equals_sign(tokens: list[Token]) -> int:
 def _solve(tokens: list[Token], right: Node, scope: Scope) -> Node:
     """Undo the left side, whose tokens end with the `=`, until only the response remains."""
     spellings = {scope.response, *(a for a, column in scope.aliases.items() if column == scope.response)}
-    spellings |= {"y", "Y", "ŷ", "f"}.difference(scope.columns, scope.aliases)
+    spellings |= RESPONSE_SPELLINGS.difference(scope.columns, scope.aliases)
     first, *rest = tokens[:-1]
     is_signature = bool(rest) and rest[0].kind == "(" and all(t.kind in ("name", ",") for t in rest[1:-1])
     if first.text in spellings and is_signature and rest[-1].kind == ")":

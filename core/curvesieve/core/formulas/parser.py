@@ -10,8 +10,12 @@ from curvesieve.core.formulas.tokens import Token, tokenise
 from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, Number, Text, substitute
 
 MAX_DEPTH = 1000
+MAX_GROWTH = 20_000
+"""How many operators, names and numbers a formula may gain when its functions are written out."""
 
 BuildCall = Callable[[Token, Sequence[Node]], Node]
+
+_CALLABLE = frozenset((*NAMED, *ALIASES))
 
 
 class UnknownFunction(FormulaError):
@@ -22,13 +26,18 @@ class UnknownFunction(FormulaError):
         self.name = token.text
 
 
+def is_builtin(name: str) -> bool:
+    """Whether the language has a function of this name, in any case of letters."""
+    return name.lower() in _CALLABLE
+
+
 def builtin_call(token: Token, arguments: Sequence[Node]) -> Node:
     """The call of one of the language's own functions, in any case of letters."""
     typed = token.text
     if typed.lower() == "log" and typed != "log":
         raise UnknownFunction(token, "In Excel it is base 10 and elsewhere natural: write log10 or ln.")
     name = ALIASES.get(typed.lower(), typed.lower())
-    if name not in NAMED and typed.lower() not in ALIASES:
+    if not is_builtin(typed):
         close = get_close_matches(name, [*NAMED, "log"], n=1, cutoff=0.65)
         advice = f"Did you mean '{close[0]}'?" if close else f"For a product write {typed}*(...)."
         raise UnknownFunction(token, advice)
@@ -78,6 +87,8 @@ class _Parser:
         self.operands: list[Node] = []
         self.operators: list[str] = []
         self.brackets: list[_Bracket] = []
+        self.sizes: dict[Node, int] = {}
+        self.growth = 0
 
     def run(self, tokens: Sequence[Token]) -> Node:
         wants_value = True
@@ -117,7 +128,7 @@ class _Parser:
         """Take a token that follows a value, and say whether another value is wanted."""
         kind = "==" if token.kind == "=" else token.kind
         if kind in COMPARISONS:
-            self.compare(kind)
+            self.compare(kind, token)
         elif kind in BINDING and kind != "not":
             self.reduce(BINDING[kind] + (kind == "^"))
             self.operators.append(kind)
@@ -140,11 +151,12 @@ class _Parser:
             )
         return kind not in (")", "end")
 
-    def compare(self, kind: str) -> None:
+    def compare(self, kind: str, token: Token) -> None:
         """Start a comparison; `a < b < c` becomes `a < b and b < c`."""
         self.reduce(BINDING[kind] + 1)
         if len(self.operators) > self.floor() and self.operators[-1] in COMPARISONS:
             middle = self.operands[-1]
+            self.grow(self.size(middle), token)
             self.reduce(BINDING[kind])
             self.operators.append("chain")
             self.operands.append(middle)
@@ -157,7 +169,29 @@ class _Parser:
         bracket = self.brackets.pop()
         if bracket.function:
             arguments = self.operands[bracket.operands :]
-            self.operands[bracket.operands :] = [self.build_call(bracket.function, arguments)]
+            built = self.build_call(bracket.function, arguments)
+            if type(built) is not Call or built.arguments != tuple(arguments):
+                self.grow(self.size(built) - sum(map(self.size, arguments)), bracket.function)
+            self.operands[bracket.operands :] = [built]
+
+    def grow(self, gain: int, token: Token) -> None:
+        """Count what is written out more than once, which nesting would multiply without bound."""
+        self.growth += max(gain, 0)
+        if self.growth > MAX_GROWTH:
+            cause = f"Written out, the formula grows by more than {MAX_GROWTH:,} terms"
+            raise FormulaError(cause, token.start, token.end, "Nest fewer functions.")
+
+    def size(self, tree: Node) -> int:
+        """The size as written out. Sizes are kept, so all calls together visit each node once."""
+        sizes, pending = self.sizes, [tree]
+        while pending:
+            node = pending[-1]
+            arguments = node.arguments if type(node) is Call else ()
+            if missing := [argument for argument in arguments if argument not in sizes]:
+                pending += missing
+            else:
+                sizes[pending.pop()] = 1 + sum(sizes[argument] for argument in arguments)
+        return sizes[tree]
 
     def floor(self) -> int:
         return self.brackets[-1].operators if self.brackets else 0

@@ -1,0 +1,1 @@
+"""Formulas from files, pastes and other tools, each with its own meaning."""
