@@ -4,14 +4,33 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_BRACKETED = re.compile(r"(.*?\S)\s*(?:\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\])")
+from curvesieve.core.tables.units import is_unit
+
+_BRACKETED = re.compile(r"(.*?\S)(\s*)(?:\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\])")
+_FUNCTION = re.compile(r"(?i)(?:.*\W)?(?:ln|lg|log\d*|exp|sqrt|sin|cos|tan|abs)")
+_WIDE_BRACKETS = str.maketrans({"（": " (", "）": ")", "［": " [", "］": "]"})
+_LONGEST = 200
 
 
 def split_header(header: str) -> tuple[str, str]:
-    """The name and the unit: `t (°C)` and `t [°C]` both give `t` and `°C`."""
-    header = header.strip()
+    """The name and the unit: `t (°C)`, `t [°C]` and `t/°C` all give `t` and `°C`.
+
+    `CO(GT)`, `ln(K)` and `p/p0` are names as they stand: without a blank or square brackets
+    to set it apart, a unit must be a known one.
+    """
+    header = " ".join(header.translate(_WIDE_BRACKETS).split())
+    if len(header) > _LONGEST:
+        return header, ""
     if match := _BRACKETED.fullmatch(header):
-        return match[1], (match[2] or match[3] or "").strip()
+        name, blank, round_unit, square_unit = match.groups()
+        if square_unit is not None:
+            return name.rstrip(" /,") or name, square_unit.strip()
+        if (blank or is_unit(round_unit)) and not _FUNCTION.fullmatch(name):
+            return name.rstrip(" /,") or name, round_unit.strip()
+    name, _, unit = (part.strip() for part in header.partition("/"))
+    is_ratio = len(name) == len(unit) == 1 and unit not in "Ks%"  # S/C, H/C, A/F
+    if name and is_unit(unit) and not is_ratio and not (is_unit(name) and name.islower()):
+        return name, unit
     return header, ""
 
 

@@ -1,7 +1,9 @@
 """What a user can say about how a table is to be read."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from curvesieve.core.errors import InputError
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Orientation = Literal["upright", "sideways"]
@@ -44,3 +46,29 @@ class ReadOptions:
         # JSON gives lists, which would make the options unhashable.
         object.__setattr__(self, "skip_rows", tuple(self.skip_rows))
         object.__setattr__(self, "missing", tuple(self.missing))
+        choices = {
+            "decimal": (".", ","),
+            "thousands": ("", ".", ",", " ", "'"),
+            "date_order": get_args(DateOrder),
+            "orientation": get_args(Orientation),
+            "replicates": get_args(Replicates),
+        }
+        for name, allowed in choices.items():
+            if getattr(self, name) not in (None, *allowed):
+                raise InputError(f"--{name.replace('_', '-')} takes one of {', '.join(map(repr, allowed))}.")
+        for name, least in {
+            "block": 1,
+            "header_row": 0,
+            "units_row": 0,
+            "first_row": 1,
+            "last_row": 1,
+        }.items():
+            if (value := getattr(self, name)) is not None and (not isinstance(value, int) or value < least):
+                raise InputError(f"--{name.replace('_', '-')} takes a whole number from {least} up.")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
+            raise InputError("--separator takes one character, other than a quote or a line end.")
+        if self.decimal and self.decimal == self.thousands:
+            raise InputError("The decimal mark and the thousands separator must differ.")
+
+
+FIND_OUT = ReadOptions()

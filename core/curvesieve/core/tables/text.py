@@ -2,28 +2,77 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from typing import BinaryIO
 
 from curvesieve.core.errors import InputError
+from curvesieve.core.tables import limits
 
+PIECE_BYTES = 1 << 20
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_INSPECTED = 65_536
+_INSPECTED = 8192
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text of a file, without its byte-order mark. Binary data is refused."""
-    # Importing bs4 takes longer than reading a small table, and it has nothing to decide for ASCII.
-    text = data.decode() if encoding is None and data.isascii() else _dammit(data, encoding)
-    start = text[:_INSPECTED].rstrip("\x00")
-    if len(_CONTROL.findall(start)) > len(start) / 100:
-        raise InputError("The file holds binary data, not text. If it is text, choose its encoding.")
-    return text
+    return decode_and_name(data, encoding)[0]
 
 
-def _dammit(data: bytes, encoding: str | None) -> str:
+def decode_and_name(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """As `decode`, with the name of the encoding that was used."""
     from bs4 import UnicodeDammit
 
     try:
-        chosen = [codecs.lookup(encoding).name] if encoding else []
-    except LookupError:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
         raise InputError(f"There is no encoding called '{encoding}'. Try utf-8, cp1252 or utf-16.") from None
-    return UnicodeDammit(data, chosen, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
+    text = found.unicode_markup or ""
+    start = text[:_INSPECTED].rstrip("\x00") or text[:1]
+    if len(_CONTROL.findall(start)) > len(start) / 100:
+        raise InputError("The file holds binary data, not text. If it is text, choose its encoding.")
+    return text, found.original_encoding or "utf-8"
+
+
+def pieces(file: BinaryIO, encoding: str | None) -> Iterator[tuple[str, str]]:
+    """The text of a file in pieces of whole lines, each with the name of its encoding."""
+    start = file.read(_INSPECTED)
+    file.seek(0)
+    name = decode_and_name(start, encoding)[1]
+    if "\n".encode(name) == b"\n":
+        for piece in whole_lines(file):
+            yield decode_and_name(piece, encoding)
+    else:
+        # In UTF-16 a line feed is more than one byte, so the bytes cannot be cut as they are.
+        blocks = codecs.iterdecode(iter(lambda: file.read(PIECE_BYTES), b""), name, "replace")
+        for piece in _recut(block.encode() for block in blocks):
+            yield piece.decode("utf-8-sig"), name
+
+
+def whole_lines(file: BinaryIO) -> Iterator[bytes]:
+    """The bytes of a file, about a megabyte at a time, cut between lines and outside quotes."""
+    return _recut(iter(lambda: file.read(PIECE_BYTES), b""))
+
+
+def _recut(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    held = next(blocks, b"")
+    for block in blocks:
+        # A carriage return at the very end may be the first half of a line end.
+        cut = max(held.rfind(b"\n"), held.rfind(b"\r", 0, -1)) + 1
+        limits.check(len(held) - cut, limits.LINE_BYTES, "bytes in one line")
+        cut = _outside_quotes(held, cut)
+        yield held[:cut]
+        held = held[cut:] + block
+    yield held
+
+
+def _outside_quotes(data: bytes, cut: int) -> int:
+    """Move a cut back by a few lines if it lies within a quoted cell. A stray quote leaves it in place."""
+    inside = b'"' in data and data.count(b'"', 0, cut) % 2
+    earlier = cut
+    for _ in range(50 if inside else 0):
+        start = data.rfind(b"\n", 0, max(earlier - 1, 0)) + 1
+        if start and data.count(b'"', start, earlier) % 2:
+            return start
+        earlier = start
+    return cut

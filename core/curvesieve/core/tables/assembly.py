@@ -1,0 +1,129 @@
+"""The chosen rows become named columns."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from curvesieve.core.progress import Progress
+from curvesieve.core.tables.column_cells import Body, ColumnCells
+from curvesieve.core.tables.columns import ColumnReader, Draft
+from curvesieve.core.tables.headings import headers
+from curvesieve.core.tables.notes import Notes, quoted
+from curvesieve.core.tables.options import ReadOptions
+from curvesieve.core.tables.reshaping import is_sideways, stack_replicates, turn
+from curvesieve.core.tables.rows import NUMBER, Row, text_of
+from curvesieve.core.tables.selection import Selection, note_skipped
+from curvesieve.core.tables.units import bare_unit
+
+_UNIT_COLUMN = re.compile(r"(?i)units?|uom|einheit|unité")
+_CAPTION = re.compile(r"(?i)^tab(?:le|elle|\.) ?\d+[.:]? *")
+_LONGEST_NAME = 30
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """The columns, and the options that would have said what was found out."""
+
+    drafts: list[Draft]
+    found: ReadOptions
+
+
+def assemble(
+    rows: list[Row], selection: Selection, options: ReadOptions, notes: Notes, progress: Progress
+) -> Assembly:
+    """Read the selected block. `options.separator` is the one in use, or None in a workbook."""
+    block, heading = selection.block, selection.block.heading
+    body = Body(block.rows, progress)
+    width = max(body.width, len(heading.names.kinds) if heading.names else 0)
+    names, grouped = headers(heading, [row for row in rows if row.number < block.rows[0].number], width)
+    units = [bare_unit(text_of(heading.units.cell(i))) if heading.units else "" for i in range(width)]
+    used = heading.rows + ([heading.groups] if grouped and heading.groups else [])
+    note_skipped(rows, selection, used, body.lines, notes)
+    sideways = options.orientation == "sideways" or (options.orientation is None and is_sideways(block))
+    title = (
+        _titles([heading.groups, heading.names]).get(heading.names.number, "")
+        if heading.groups and heading.names
+        else ""
+    )
+    if sideways:
+        names, turned = turn(heading.rows + block.rows, _titles(rows))
+        title = ""
+        body, units = Body(turned, progress), [""] * len(names)
+        notes.add("The table lies sideways: each of its rows is read as a column.", doubtful=True)
+        notes.place = "column"
+    elif not heading.names:
+        listed = "they are taken from the lines above" if any(names) else "the columns are numbered"
+        notes.add(f"There is no row of names, so {listed}.", doubtful=True)
+    elif 2 * heading.names.kinds.count(NUMBER) >= len(heading.names.kinds) and not grouped:
+        notes.add(
+            "The names are numbers. If they are values, read the table sideways (--orientation).",
+            doubtful=True,
+        )
+    indexes = block.columns if block.columns and not sideways else range(len(names))
+    columns = [ColumnCells(body, index) for index in indexes]
+    reader = ColumnReader(columns, options, options.separator, notes)
+    columns = [cells for cells in columns if names[cells.index] or not reader.is_empty(cells)]
+    drafts = []
+    for number, cells in enumerate(columns, 1):
+        progress.report(0.7 + 0.3 * (number - 1) / len(columns), "Reading columns")
+        drafts.append(reader.read(cells, names[cells.index] or f"column {number}", units[cells.index]))
+    drafts = _with_neighbours(drafts, [bool(names[cells.index]) for cells in columns], notes)
+    stacked = stack_replicates(drafts, options.replicates, sideways, title, notes)
+    found = replace(
+        options,
+        decimal=next((mark for mark, _ in reader.decimals.most_common()), options.decimal),
+        date_order=reader.date_order,
+        header_row=heading.names.number if heading.names else 0,
+        units_row=heading.units.number if heading.units else 0,
+        first_row=block.rows[0].number,
+        last_row=block.rows[-1].end,
+        orientation="sideways" if sideways else "upright",
+        replicates="keep" if stacked is drafts else "stack",
+        thousands=None,
+    )
+    return Assembly(
+        stacked, replace(found, thousands=reader.thousands if reader.thousands != found.decimal else "")
+    )
+
+
+def _titles(rows: list[Row]) -> dict[int, str]:
+    """By line, the short text just above a row, which names its values where no header does."""
+    titles = {}
+    for above, row in pairwise(rows):
+        texts = [text_of(cell) for cell in above.cells if cell != ""]
+        title = _CAPTION.sub("", above.excerpt() if above.line else texts[-1])
+        if (
+            len(title) <= _LONGEST_NAME
+            and len(above.kinds.replace(" ", "")) < len(row.kinds)
+            and above.pattern.figures.bit_count() <= bool(above.line)
+        ):
+            titles[row.number] = title
+    return titles
+
+
+def _with_neighbours(drafts: list[Draft], named: list[bool], notes: Notes) -> list[Draft]:
+    """Complete each column with the one to its right: a date with its time of day, a value with its unit."""
+    completed = dict(enumerate(drafts))
+    for index, (left, right) in enumerate(pairwise(drafts)):
+        if left.kind == right.kind == "datetime":
+            whole_days = not (left.values % 1 > 0).any() and not (left.values < 366).any()
+            if whole_days and not (right.values > 1).any():
+                completed[index] = replace(left, values=left.values + np.nan_to_num(right.values))
+                if named[index] and not named[index + 1]:
+                    del completed[index + 1]
+                else:
+                    notes.add(
+                        f"Column {quoted(left.header)} includes the time of day from {quoted(right.header)}."
+                    )
+        elif left.kind == "number" and right.kind == "text" and _UNIT_COLUMN.fullmatch(right.header):
+            units = [unit for unit in dict.fromkeys(right.values) if unit]
+            if len(units) == 1:
+                completed[index] = replace(left, unit=left.unit or units[0])
+            elif units:
+                listed = ", ".join(map(quoted, units[:5]))
+                notes.add(
+                    f"Column {quoted(left.header)} mixes units ({listed}); none is converted.", doubtful=True
+                )
+    return list(completed.values())

@@ -1,0 +1,139 @@
+"""Lines of text become rows of cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from curvesieve.core.progress import Progress
+from curvesieve.core.tables import limits
+from curvesieve.core.tables.aligned import split_at_blanks
+from curvesieve.core.tables.blocks import find_blocks
+from curvesieve.core.tables.options import SPACES
+from curvesieve.core.tables.rows import FIGURES, NUMBER, TEXT, Row, kind_of, make_row, text_of
+
+_SAMPLE_CHARACTERS = 12_000
+_LINES_IN_A_CELL = 50
+_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[\r\n]')
+_ONE_COLUMN = "\t"
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as an editor numbers them: only CR, LF and CRLF end one."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+
+
+def split_rows(lines: list[str], separator: str, first: int = 1) -> Iterator[Row]:
+    """The rows that are not empty, numbered from `first`."""
+    index = 0
+    while index < len(lines):
+        line, height = lines[index].strip("\0\x1a\ufeff"), 1
+        if len(line) > limits.COLUMNS:
+            limits.check(len(line), limits.LINE_BYTES, "bytes in one line")
+            width = len(line.split()) if separator == SPACES else line.count(separator)
+            limits.check(width, limits.COLUMNS, "columns")
+        if separator == SPACES:
+            row = split_at_blanks(first + index, line)
+        else:
+            cells = line.split(separator)
+            if '"' in line:
+                cells, height = _quoted([line, *lines[index + 1 : index + _LINES_IN_A_CELL]], separator)
+            row = make_row(first + index, map(str.strip, cells))
+            row.end += height - 1
+        index += height
+        if row.kinds:
+            yield row
+
+
+def _quoted(lines: list[str], separator: str) -> tuple[list[str], int]:
+    """The cells of a row with quotes, and the lines it takes. An unclosed quote swallows nothing."""
+    reader = csv.reader(
+        (line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    try:
+        return [_without_formula(cell) for cell in next(reader)], reader.line_num
+    except csv.Error:
+        pass
+    try:
+        if lines[0].count('"') % 2 == 0:
+            return next(csv.reader(lines[:1], delimiter=separator, skipinitialspace=True)), 1
+    except csv.Error:
+        pass
+    return lines[0].split(separator), 1
+
+
+def _without_formula(cell: str) -> str:
+    """Exports write `="007"` to keep Excel from changing a cell."""
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+
+
+def find_separator(text: str) -> str:
+    """The separator that turns most digits into whole figures, if possible under a header as wide."""
+    if declared := _DECLARED.match(text):
+        return declared[1]
+    lines = _sample(text)
+    present = [mark for mark in ("\t", ";", "|", ",") if any(mark in line for line in lines)]
+    cuts = {mark: list(split_rows(lines, mark)) for mark in present}
+    digits = {mark: sum(map(_digits_in_figures, rows)) for mark, rows in cuts.items()}
+    everything = sum(map(_digits, lines))
+    # Cutting at blanks is slow, and cannot win against a separator that leaves hardly a digit over.
+    ranks = {mark: _rank(cuts[mark]) for mark in present if digits[mark] > 0.9 * everything}
+    if best := next((mark for mark, rank in ranks.items() if rank == (True, True)), None):
+        return best
+    cuts[SPACES] = list(split_rows(lines, SPACES))
+    digits[SPACES] = sum(map(_digits_in_figures, cuts[SPACES]))
+    viable = [mark for mark in cuts if 4 * digits[mark] >= max(digits.values()) > 0]
+    ranks = {mark: ranks.get(mark) or _rank(cuts[mark]) for mark in viable}
+    best = max(viable, key=ranks.__getitem__, default=_ONE_COLUMN)
+    alone = [line for line in lines if kind_of(line.strip()) in FIGURES]
+    if viable and best in (",", SPACES) and sum(map(_digits, alone)) >= digits[best]:
+        # Each line is one number, with a decimal comma or grouped digits, unless a header says otherwise.
+        widths = {len(row.cells) for row in split_rows(alone, best)}
+        headed = kind_of(lines[0].strip()) == TEXT
+        padded = any(re.search(r"[, ]0\d", line) for line in alone)
+        if not (ranks[best][1] and best == ",") and (headed or padded or len(widths) > 1):
+            return (
+                best
+                if ranks[best][1] and len(widths) == 1 and not padded and ":" not in alone[0]
+                else _ONE_COLUMN
+            )
+    return best
+
+
+def _sample(text: str) -> list[str]:
+    size = _SAMPLE_CHARACTERS
+    if len(text) <= 3 * size:
+        return split_lines(text)
+    middle = len(text) // 2
+    parts = split_lines(text[middle : middle + size // 2])[1:-1] + split_lines(text[-size // 2 :])[1:]
+    head = split_lines(text[:size])[:-1]
+    return head + parts if len(head) > 3 else split_lines(text)[:10]
+
+
+def _digits(text: str) -> int:
+    return sum(map(text.count, "0123456789"))
+
+
+def _digits_in_figures(row: Row) -> int:
+    """None count in a row that was not cut, or that has a cell with several figures in it."""
+    if len(row.cells) < 2:
+        return 0
+    figures = []
+    for cell, kind in zip(map(text_of, row.cells), row.kinds, strict=False):
+        if kind in FIGURES:
+            figures.append(cell)
+        elif kind == TEXT and " " in cell and all(kind_of(word) in FIGURES for word in cell.split()):
+            return 0 if kind_of(cell.split()[-1]) == NUMBER else _digits("".join(figures))
+    return _digits("".join(figures))
+
+
+def _rank(rows: list[Row]) -> tuple[bool, bool]:
+    """Whether the rows hold a table, and whether its header is as wide as its data."""
+    block = max(find_blocks(rows, Progress()), key=lambda block: block.size, default=None)
+    if block is None or len(block.usual_kinds) < 2:
+        return False, False
+    names = block.heading.names
+    if names is None or len(names.cells) < len(block.usual_kinds.rstrip()):
+        return True, False
+    # Any sentence can be cut into as many words as there are columns, so those must touch the data.
+    between = [row for row in block.above if row.number > block.heading.rows[-1].number and row.pattern.texts]
+    return True, not (names.line and between)

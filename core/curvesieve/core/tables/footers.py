@@ -1,0 +1,72 @@
+"""Rows among or below the data that are not measurements: totals, statistics and end markers."""
+
+import math
+from collections import Counter
+
+from curvesieve.core.tables.blocks import Block
+from curvesieve.core.tables.rows import NUMBER, TEXT, Row, plain_values, summary_word, text_of
+
+
+def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
+    """The rows of measurements, and by line the reason why each other row is not one."""
+    rows, key = list(block.rows), block.key
+    reasons: dict[int, str] = {}
+    labels = Counter(_label(row) for row in rows)
+    words = [summary_word(_label(row)) for row in rows[-8:]]
+    # A last row called "max" may be a load case; beside a mean or a total it is a statistic.
+    statistics = any(word and not word["extreme"] for word in words)
+    while len(rows) > 2 and not rows[-1].fold:
+        row, word = rows[-1], summary_word(_label(rows[-1]))
+        if word and labels[_label(row)] == 1 and (statistics or row.kind(key) != block.usual_kinds[key]):
+            reason = "a summary of other rows"
+        elif not block.labelled and _is_footer(row, rows[-2], block):
+            reason = "a footer"
+        elif row.cell(key) == "" and _is_total(row, rows[:-1]):
+            reason = "the sum of the rows above"
+        elif _is_end_marker(row, rows[-3:-1], key):
+            reason = "an end marker"
+        else:
+            break
+        reasons[rows.pop().number] = reason
+    for row in rows:
+        out_of_place = row.kind(key) == TEXT and not block.labelled
+        if (
+            (out_of_place or _label(row).lower().startswith("subtotal"))
+            and summary_word(_label(row))
+            and not row.fold
+        ):
+            reasons[row.number] = "a summary of other rows"
+    return [row for row in rows if row.number not in reasons] or rows, reasons
+
+
+def _label(row: Row) -> str:
+    """The text that a row starts with, if it does."""
+    return text_of(row.cells[row.kinds.index(TEXT)]) if row.kinds.lstrip().startswith(TEXT) else ""
+
+
+def _is_footer(row: Row, before: Row, block: Block) -> bool:
+    """Words where the first figure should be, in a row that is set apart or not complete."""
+    if row.kind(block.key) != TEXT or block.usual_kinds[block.key] == TEXT:
+        return False
+    label = _label(row)
+    complete = row.pattern.figures.bit_count() >= max(2, block.figure_columns - 1)
+    is_typo = any(letter.isdigit() for letter in label) and len(label) < 10
+    return row.number > before.end + 1 or label.endswith((":", "=")) or not (complete or is_typo)
+
+
+def _is_total(row: Row, others: list[Row]) -> bool:
+    columns = [column for column, kind in enumerate(row.kinds) if kind == NUMBER]
+    return len(others) > 2 and bool(columns) and all(_adds_up(row, others, column) for column in columns)
+
+
+def _adds_up(row: Row, others: list[Row], column: int) -> bool:
+    (total,) = plain_values([row.cells[column]])
+    parts = plain_values(other.cell(column) for other in others)
+    return sum(map(bool, parts)) > 1 and math.isclose(total, sum(parts), rel_tol=1e-6)
+
+
+def _is_end_marker(row: Row, before: list[Row], key: int) -> bool:
+    """Nothing but zeros, where the first column had been counting the rows."""
+    values = plain_values(row.cells)
+    counter = plain_values(each.cell(key) for each in before)
+    return len(values) >= 3 and not any(values) and len(counter) == 2 and counter[1] == counter[0] + 1 > 2

@@ -1,0 +1,102 @@
+"""A text file becomes rows, of which the long even stretches stay folded."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from curvesieve.core.arrays import Ints
+from curvesieve.core.progress import Progress, in_parallel
+from curvesieve.core.tables import limits
+from curvesieve.core.tables.delimited import find_separator, split_lines, split_rows
+from curvesieve.core.tables.options import SPACES, ReadOptions
+from curvesieve.core.tables.rows import Row
+
+if TYPE_CHECKING:
+    from curvesieve.core.tables.folds import Page
+
+FOLD_FROM = 200_000
+"""Shorter text is read sooner than Arrow is imported."""
+_OPEN_AT_START, _OPEN_AT_END, _SHORTEST_FOLD = 100, 6, 8
+_SHARE_OF_WORK = 0.7
+
+
+def read_rows(
+    pieces: Iterable[str], size: int, options: ReadOptions, progress: Progress
+) -> tuple[list[Row], str]:
+    """Cut text of about `size` characters, given in pieces of whole lines, into rows; also the separator."""
+    pieces = iter(pieces)
+    start = list(islice(pieces, 2))
+    separator = options.separator or find_separator(start[0])
+    pinned = [options.header_row, options.units_row, options.first_row, options.last_row, *options.skip_rows]
+    pins = np.array([min(line, 2**62) for line in pinned if line], np.int64)
+
+    def parse(text: str) -> tuple[str, "Page | None"]:
+        return text, _parse(text, separator) if size >= FOLD_FROM else None
+
+    rows: list[Row] = []
+    line, done, loose_cells, cells = 1, 0, 0, 0
+    for text, page in in_parallel(parse, chain(start, pieces)):
+        done += len(text)
+        if page:
+            made, height = _fold(page, line, separator, pins), len(page.ends)
+        else:
+            lines = split_lines(text) if text else []
+            made, height = split_rows(lines, separator, line), len(lines)
+        for row in made:
+            rows.append(row)
+            loose_cells += len(row.cells)
+            cells += len(row.cells) * row.count
+            if len(rows) % 1024 == 0:
+                progress.check()
+        line += height
+        # The size is known, so a file that is far past a limit is refused at its start.
+        ahead = max(1.0, size / max(done, 1) / 3)
+        limits.check(int(line * ahead) - 1, limits.ROWS, "lines")
+        limits.check(int(cells * ahead), limits.CELLS, "cells")
+        limits.check(loose_cells, limits.LOOSE_CELLS, "cells in irregular lines")
+        limits.check(len(rows), limits.LOOSE_ROWS, "irregular lines")
+        progress.report(_SHARE_OF_WORK * min(1, done / max(size, 1)), "Reading lines")
+    return rows, separator
+
+
+def _parse(text: str, separator: str) -> "Page | None":
+    from curvesieve.core.tables.folds import parse_page
+
+    middle = len(text) // 2
+    lines = split_lines(text[middle : middle + 1000])[1:-1] or split_lines(text[middle:])[1:-1]
+    widths = Counter(len(row.cells) for row in split_rows(lines[:5], separator))
+    return (
+        parse_page(text, separator, widths.most_common(1)[0][0]) if widths and separator.isascii() else None
+    )
+
+
+def _fold(page: "Page", first_line: int, separator: str, pins: Ints) -> Iterator[Row]:
+    """Rows for the unusual lines and for the ends of each stretch, with the rest folded behind them."""
+    from curvesieve.core.tables.folds import Fold
+
+    count = len(page.lines)
+    foldable = page.usual & ~np.isin(page.lines + first_line, pins)
+    foldable[: _OPEN_AT_START if first_line == 1 else 0] = False
+    foldable[-_OPEN_AT_END:] = False
+    foldable[np.minimum(np.searchsorted(page.lines, page.misfits), count - 1)] = False
+    edges = np.flatnonzero(np.diff(foldable, prepend=False, append=False)).tolist()
+    folds = {}
+    is_open = np.ones(count, bool)
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        if stop - start > _SHORTEST_FOLD:
+            folds[int(page.lines[start + 1])] = Fold(page, first_line, start + 2, stop - 2)
+            is_open[start + 2 : stop - 2] = False
+    for index in sorted(page.lines[is_open].tolist() + page.misfits):
+        for row in split_rows([page.line(index)], separator, first_line + index):
+            fold = folds.get(index)
+            if fold and separator == SPACES and len(row.cells) != fold.width:
+                yield row
+                for number, line in fold.text_lines():
+                    yield from split_rows([line], separator, number)
+                continue
+            if fold:
+                row.fold, row.end = fold, int(fold.lines[-1])
+            yield row
