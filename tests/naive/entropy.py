@@ -18,3 +18,10 @@ def entropies(values, m, r):
     apen = np.log(short.mean(axis=1)).mean() - np.log(long.mean(axis=1)).mean()
     a, b = np.triu(long, 1).sum(), np.triu(short[:-1, :-1], 1).sum()
     return apen, -np.log(a / b) if a else np.nan
+
+
+def counts_of(values, start, length, r):
+    """How many templates match the one at `start`, for series too long for the matrix."""
+    size = len(values) - length + 1
+    close = [np.abs(values[k : k + size] - values[start + k]) <= r for k in range(length)]
+    return int(np.logical_and.reduce(close).sum())

@@ -1,42 +1,76 @@
-"""For each template, the exact number of templates that match it."""
+"""For each template, the exact number of templates that match it.
+
+A series with few turns is counted run by run. Any other is sorted, which makes each value's matches one
+window of ranks: a template becomes a point, and the templates that match it are the points in a box.
+"""
 
 import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.kernels import kernel
 from curvesieve.core.metrics.box_tree import count_in_boxes
-from curvesieve.core.metrics.windows import Windows, rank_windows
+from curvesieve.core.metrics.machine_words import LANES, unsigned
+from curvesieve.core.metrics.monotone_runs import count_by_runs, split_into_runs
+from curvesieve.core.metrics.rank_windows import rank_windows
+from curvesieve.core.metrics.scratch import scratch
 from curvesieve.core.progress import Progress
 
-
-def match_counts(values: Floats, m: int, r: float, progress: Progress) -> tuple[Ints32, Ints32]:
-    """The counts for templates of m and of m + 1 values, in series order. A template matches itself."""
-    windows = rank_windows(values, r)
-    return _counts(windows, m, progress), _counts(windows, m + 1, progress)
+_FEW_RUNS = 48
+_SHORT = 200
 
 
-def _counts(windows: Windows, length: int, progress: Progress) -> Ints32:
-    size = len(windows.order)
-    if length == 1:
-        return (windows.high - windows.low).take(windows.rank)
-    counts = np.zeros(size - length + 1, np.int32)
-    points = np.empty((length, size), np.int32)
-    boxes = np.empty((len(counts), 2 * length + 1), np.int32)
-    _embed(windows.order, windows.rank, windows.low, windows.high, points, boxes)
-    count_in_boxes(points, size + length, boxes, counts, progress)
-    return counts
+def match_counts(values: Floats, m: int, r: float, progress: Progress) -> tuple[Ints32, Ints32, Ints | None]:
+    """The counts for templates of m and of m + 1 values, and where each starts (None: in series order).
+
+    A template matches itself, so only one that would pass the end of the series has a count of zero.
+    The arrays are scratch: they hold until this thread's next call.
+    """
+    size = len(values)
+    short, long = both = scratch("counts", np.int32, 2, size)
+    stops = split_into_runs(values, _FEW_RUNS) if size > _SHORT else []
+    # Each run costs a pass over the series; these limits are where sorting becomes cheaper.
+    if size <= _SHORT or 0 < len(stops) <= (3 if m == 1 else size // 128):
+        count_by_runs(values, m, r, stops, both, progress)
+        return short, long, None
+    order, windows = rank_windows(values, r, few_runs=bool(stops))
+    ranks = scratch("ring", np.int32, size + 1 + m)
+    _rank_ring(order, ranks)
+    for length, counts in (m, short), (m + 1, long):
+        if length == 1:
+            np.subtract(windows[:size, 1], windows[:size, 0], out=counts)
+        else:
+            points = scratch("points", np.int32, length, size + 1 + LANES)
+            boxes = scratch("boxes", np.int32, size, 2 * length)
+            _embed(order, ranks, windows, tuple(range(length)), points, boxes)
+            count_in_boxes(points, boxes, counts, progress)
+    return short, long, order
 
 
 @kernel
-def _embed(order: Ints, rank: Ints32, low: Ints32, high: Ints32, points: Ints32, boxes: Ints32) -> None:
-    box = 0
-    for place in range(len(order)):
-        start = order[place]
-        for axis in range(len(points)):
-            points[axis, place] = rank[start + axis] if start + axis < len(rank) else start + axis
-        if start < len(boxes):
-            boxes[box, 0] = start
-            for axis in range(len(points)):
-                boxes[box, 2 * axis + 1] = low[points[axis, place]]
-                boxes[box, 2 * axis + 2] = high[points[axis, place]]
-            box += 1
+def _rank_ring(order: Ints, ranks: Ints32) -> None:
+    """Each point's rank, in a series closed into a ring by the point that matches nothing.
+
+    Every point then starts a template, which makes every axis a permutation.
+    """
+    size = len(order)
+    for rank in range(size):
+        ranks[unsigned(order[rank])] = rank
+    ranks[size] = size
+    for point in range(size + 1, len(ranks)):
+        ranks[point] = ranks[point - size - 1]
+
+
+@kernel
+def _embed(
+    order: Ints, ranks: Ints32, windows: Ints32, axes: tuple[int, ...], points: Ints32, boxes: Ints32
+) -> None:
+    """Each template as a point and a box, in the order of its first value. See `box_tree` for `axes`."""
+    size = len(order)
+    for axis in range(len(axes)):
+        for first in range(size):
+            points[axis, first] = ranks[unsigned(order[first] + axis)] if axis else first
+        points[axis, size] = ranks[size + axis]
+    for first in range(size):
+        for axis in range(len(axes)):
+            rank = unsigned(points[axis, first])
+            boxes[first, 2 * axis], boxes[first, 2 * axis + 1] = windows[rank, 0], windows[rank, 1]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
+from curvesieve.core.metrics.scratch import scratch
 
 MAX_M = 10
 MAX_POINTS = 20_000_001
@@ -17,6 +18,7 @@ DEFAULT_R_FACTOR = 0.2
 
 # Values this close, relative to their size, differ only by the rounding of a few operations.
 _ROUNDING = 16 * sys.float_info.epsilon
+_PIECE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,11 @@ def checked_series(
     if not (math.isfinite(low) and math.isfinite(high)):
         first = int(np.argmin(np.isfinite(array))) + 1
         return Series(array, m, given, reason=f"Point {first:,} of the series is undefined or infinite.")
-    r = _relative_tolerance(array, low, high, r_factor) if r is None else given
+    r = (
+        min(_relative_tolerance(array, low, high, float(r_factor)), sys.float_info.max)
+        if r is None
+        else given
+    )
     return Series(array, m, r, flat=high - low <= r)
 
 
@@ -77,8 +83,18 @@ def _relative_tolerance(values: Floats, low: float, high: float, factor: float) 
         # sin(x)^2 + cos(x)^2 is a constant, however irregular its last digit.
         return high - low
     if 1e-100 < peak < 1e100:
-        return factor * float(values.std(ddof=1))
+        return factor * _standard_deviation(values)
     # The squares would overflow or vanish. Scaling by a power of two changes no digit.
     unit = math.ldexp(0.5, math.frexp(peak)[1])
     with np.errstate(under="ignore"):
-        return factor * float((values / unit).std(ddof=1)) * unit
+        return factor * _standard_deviation(values / unit) * unit
+
+
+def _standard_deviation(values: Floats) -> float:
+    """`values.std(ddof=1)`, in pieces that fit the cache."""
+    mean, squares = values.sum() / len(values), 0.0
+    for start in range(0, len(values), _PIECE):
+        piece = values[start : start + _PIECE]
+        deviations = np.subtract(piece, mean, out=scratch("values", np.float64, len(piece)))
+        squares += np.square(deviations, out=deviations).sum()
+    return math.sqrt(squares / (len(values) - 1))
