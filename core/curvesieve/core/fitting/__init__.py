@@ -1,0 +1,1 @@
+"""Constants from data: least squares, their uncertainty, and the equation library."""

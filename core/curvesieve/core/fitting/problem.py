@@ -1,0 +1,137 @@
+"""A formula and its weighted rows, laid out for the least-squares kernel."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from curvesieve.core.arrays import Bools, Floats, Ints
+from curvesieve.core.fitting.constants import Constant
+from curvesieve.core.fitting.least_squares import descend
+from curvesieve.core.formulas.tree import Node
+from curvesieve.core.numerics.derivatives import ZERO, differentiate
+from curvesieve.core.numerics.evaluator import evaluate_steps
+from curvesieve.core.numerics.program import OPCODES, Program, assemble
+
+_ADDITIVE = {OPCODES[name] for name in ("+", "-", "negate")}
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A formula with its slopes by the free constants, of which the first `linear` enter linearly."""
+
+    tree: Node
+    plain: Program
+    sloped: Program
+    outputs: Ints
+    linear: int
+    bounds: Floats
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.plain.parameters
+
+    def slopes(self, inputs: Mapping[str, Floats | float], values: Floats) -> tuple[Floats, Floats]:
+        """The curve at the inputs, and a row of slopes for each constant, zero where a slope fails."""
+        known = {**inputs, **dict(zip(self.names, values.tolist(), strict=True))}
+        rows = evaluate_steps(self.sloped, known, self.outputs)
+        slopes = rows[:-1]
+        slopes[(self.outputs[:-1] == ZERO)[:, None] | ~np.isfinite(slopes)] = 0.0
+        return rows[-1], slopes
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`scales` are the square roots of the weights, sized so that the response's squares add up to 1."""
+
+    curve: Curve
+    inputs: Floats
+    response: Floats
+    scales: Floats
+
+    def __len__(self) -> int:
+        return len(self.response)
+
+    def take(self, chosen: Bools | Ints) -> "Problem":
+        """Some of the rows."""
+        inputs = np.ascontiguousarray(self.inputs[:, chosen])
+        return replace(self, inputs=inputs, response=self.response[chosen], scales=self.scales[chosen])
+
+    def thinned(self, size: int) -> "Problem":
+        """About `size` of the rows, from all over the data."""
+        if len(self) <= size:
+            return self
+        return self.take(spread_rows([*self.inputs, self.response], size))
+
+    def columns(self) -> dict[str, Floats]:
+        """The inputs by name."""
+        return dict(zip(self.curve.plain.inputs, self.inputs, strict=True))
+
+    def descend(
+        self, starts: Floats, iterations: int, tolerance: float = 0.0, *, project: bool = True
+    ) -> tuple[Floats, Floats]:
+        """Improve each row of `starts` in place, and give the sums of squares and the last one's triangle."""
+        curve = self.curve
+        slots = np.arange(len(self.inputs), len(self.inputs) + len(curve.names))
+        model = curve.sloped.code, curve.sloped.numbers.copy(), slots, curve.outputs
+        rows = self.inputs, self.response, self.scales
+        return descend(model, curve.linear * project, curve.bounds, rows, starts, iterations, tolerance)
+
+
+def prepare_curve(tree: Node, inputs: Sequence[str], constants: Sequence[Constant]) -> Curve:
+    """Find the linear constants and differentiate."""
+    linear = _linear(assemble(tree, inputs, [constant.name for constant in constants]))
+    ordered = sorted(constants, key=lambda constant: constant.name not in linear)
+    plain = assemble(tree, inputs, [constant.name for constant in ordered])
+    sloped, slopes = differentiate(plain, plain.parameters)
+    bounds = np.array([[c.low for c in ordered], [c.high for c in ordered]], np.float64)
+    return Curve(tree, plain, sloped, np.append(slopes[:, plain.result], plain.result), len(linear), bounds)
+
+
+def pose(curve: Curve, inputs: Mapping[str, Floats], response: Floats, scales: Floats) -> Problem:
+    """The problem of fitting a curve to rows with these square roots of weights."""
+    weighted = response * scales
+    largest = np.abs(weighted).max() or 1.0
+    size = largest * (np.sqrt(np.sum((weighted / largest) ** 2)) or 1.0)
+    columns = np.array([inputs[name] for name in curve.plain.inputs], np.float64).reshape(-1, len(response))
+    return Problem(curve, columns, np.array(response, np.float64), scales / size)
+
+
+def spread_rows(columns: Sequence[Floats], size: int) -> Ints:
+    """About `size` rows from all over a table, with those where a column is least and greatest."""
+    rows = len(columns[0])
+    if rows <= size:
+        return np.arange(rows)
+    # One row at random from each stretch: a fixed stride could fall in step with a wave or a design.
+    spread = (np.arange(size) + np.random.default_rng(0).random(size)) * (rows / size)
+    ends = [end for column in columns for end in (column.argmin(), column.argmax())]
+    return np.unique(np.concatenate([spread.astype(np.int64), ends]))
+
+
+def _linear(program: Program) -> set[str]:
+    """A large set of parameters in which the formula is linear, all at once."""
+    first, count = len(program.inputs), len(program.parameters)
+    uses: list[int] = []
+    bent, products = 0, set()
+    for step, (opcode, a, b, c) in enumerate(program.code.tolist()):
+        if opcode < 0:
+            uses.append(1 << step - first if first <= step < first + count else 0)
+            continue
+        uses.append(uses[a] | uses[b] | uses[c])
+        if opcode == OPCODES["*"]:
+            products |= {(uses[a], uses[b]), (uses[b], uses[a])}
+        elif opcode == OPCODES["/"]:
+            bent |= uses[b]
+        elif opcode == OPCODES["if"]:
+            bent |= uses[a]
+        elif opcode not in _ADDITIVE:
+            bent |= uses[step]
+    rivals = [0] * count
+    for one, other in products:
+        for k in range(count):
+            rivals[k] |= other & ~bent if one >> k & 1 else 0
+    chosen = 0
+    for k in sorted(range(count), key=lambda k: rivals[k].bit_count()):
+        if not bent >> k & 1 and not rivals[k] & (chosen | 1 << k):
+            chosen |= 1 << k
+    return {name for k, name in enumerate(program.parameters) if chosen >> k & 1}

@@ -1,0 +1,85 @@
+"""Standard errors from the slopes at the optimum, and what they say about each constant."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvesieve.core.arrays import Bools, Floats
+from curvesieve.core.fitting.optimum import Optimum
+from curvesieve.core.fitting.problem import Problem
+
+SINGULAR = 1e-11
+"""A mix of constants that moves the curve less than this share of what they do singly is undetermined."""
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """By constant, in the curve's order. The covariance is `factor` times its transpose."""
+
+    factor: Floats
+    """A column for each mix of constants that the data determine."""
+    bounded: Bools
+    idle: Bools
+    """The curve does not respond to the constant."""
+    tangled: Bools
+    """Other constants can make up for the constant."""
+    deviation: float
+    """Of a residual times its scale."""
+
+    @property
+    def rank(self) -> int:
+        return int(self.factor.shape[1])
+
+    @property
+    def undetermined(self) -> Bools:
+        return self.bounded | self.idle | self.tangled
+
+    @property
+    def errors(self) -> Floats:
+        return np.where(self.undetermined, math.nan, np.hypot.reduce(self.factor, axis=1, initial=0.0))
+
+
+def uncertainty(problem: Problem, optimum: Optimum) -> Uncertainty:
+    """Linearise at the optimum. A constant on its bound counts as fixed there."""
+    curve, values = problem.curve, optimum.values
+    slopes = optimum.triangle[:-1, :-1]
+    lengths = np.hypot.reduce(slopes, axis=0)
+    bounded = (values <= curve.bounds[0]) | (values >= curve.bounds[1])
+    idle = ~bounded & (lengths < 1e-150)
+    active = ~(bounded | idle)
+    _, singular, mixes = np.linalg.svd(slopes[:, active] / lengths[active], full_matrices=False)
+    seen = singular > SINGULAR
+    tangled = np.zeros(len(values), bool)
+    tangled[active] = np.abs(mixes[~seen]).max(axis=0, initial=0.0) > 1e-4
+    rank = int(np.count_nonzero(seen))
+    deviation = math.sqrt(optimum.squares / max(len(problem) - rank, 1))
+    factor = np.zeros((len(values), rank))
+    factor[active] = mixes[seen].T * (deviation / singular[seen]) / lengths[active, np.newaxis]
+    return Uncertainty(factor, bounded, idle, tangled, deviation)
+
+
+def statements(names: Sequence[str], values: Floats, found: Uncertainty, order: Sequence[str]) -> list[str]:
+    """Plain sentences on the constants that the data do not pin down, listed in the given order."""
+    notes = [
+        f"{name} stopped at its bound of {value:g}, so it has no standard error."
+        for name, value, bounded in zip(names, values, found.bounded, strict=True)
+        if bounded
+    ]
+    causes = (
+        (found.idle, "cannot determine {}: a small change does not move the curve at any measurement"),
+        (found.tangled, "cannot determine {} separately: other values give the same curve"),
+        (found.errors > np.abs(values), "cannot determine {} well: the standard error exceeds the value"),
+    )
+    for chosen, cause in causes:
+        if listed := [name for name in order if name in names and chosen[names.index(name)]]:
+            notes.append(f"The data {cause.format(listing(listed))}.")
+    return notes
+
+
+def listing(names: Sequence[str]) -> str:
+    """`a`, `a and b`, `a, b and c`; a long list is cut short."""
+    if len(names) > 8:
+        return f"{', '.join(names[:6])} and {len(names) - 6} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
