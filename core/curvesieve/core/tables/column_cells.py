@@ -54,11 +54,11 @@ class ColumnCells:
     def loose(self) -> list[Cell]:
         return [row.cell(self.index) for row in self.body.rows]
 
-    def sample(self, *, thorough: bool) -> list[tuple[int, Cell]]:
-        """Cells with their lines: all the loose ones and, if thorough, the telling ones of each fold."""
+    def sample(self, known_marks: set[str] | None) -> list[tuple[int, Cell]]:
+        """Cells with their lines: the loose ones and, given the marks known so far, the folded ones that tell more."""
         cells = [(row.number, cell) for row, cell in zip(self.body.rows, self.loose, strict=True)]
-        for _, fold in self.body.folds if thorough else ():
-            cells += fold.examples(self.index)
+        if known_marks is not None:
+            cells += [cell for _, fold in self.body.folds for cell in fold.examples(self.index, known_marks)]
         return cells
 
     def texts(self) -> NDArray[Any]:

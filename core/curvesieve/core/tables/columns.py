@@ -67,8 +67,11 @@ class ColumnReader:
         numbers = (read_number(word.strip()) for word in options.missing)
         self._missing_numbers = [number for number in numbers if number]
         self._surveys = {cells: self._survey(cells) for cells in columns}
-        numeric = [survey for survey in self._surveys.values() if survey.kind == NUMBER]
-        self._marks = {mark for survey in numeric for mark in survey.marks} - {EITHER}
+        known = self._proven_marks()
+        for cells, survey in self._surveys.items():
+            if cells.body.folds and survey.kind in (EMPTY, NUMBER) and not survey.marks.keys() - {EITHER}:
+                self._surveys[cells] = self._survey(cells, known)
+        self._marks = self._proven_marks()
         self._stamps = {cells: cells.stamps() for cells in columns if self._surveys[cells].kind == DATE}
         self._orders = {cells: self._possible_orders(cells) for cells in self._stamps}
         self.decimals: Counter[str] = Counter()
@@ -95,9 +98,13 @@ class ColumnReader:
         self._note_gaps(cells, draft)
         return draft
 
-    def _survey(self, cells: ColumnCells, *, thorough: bool = False) -> _Survey:
+    def _proven_marks(self) -> set[str]:
+        numeric = [survey for survey in self._surveys.values() if survey.kind == NUMBER]
+        return {mark for survey in numeric for mark in survey.marks} - {EITHER}
+
+    def _survey(self, cells: ColumnCells, known_marks: set[str] | None = None) -> _Survey:
         cells.body.progress.check()
-        sample = cells.sample(thorough=thorough)
+        sample = cells.sample(known_marks)
         by_kind: dict[str, list[tuple[int, Cell]]] = {
             kind: [] for kind in (EMPTY, NUMBER, DATE, MISSING, TEXT)
         }
@@ -119,8 +126,6 @@ class ColumnReader:
                 if number and number.mark:
                     marks.setdefault(number.mark, (line, cell))
                 hundreds |= len(cell) in (2, 3) and cell.isdigit()
-        if cells.body.folds and not thorough and kind in (EMPTY, NUMBER) and not marks.keys() - {EITHER}:
-            return self._survey(cells, thorough=True)
         return _Survey(kind, marks, hundreds)
 
     def _decimal(self, survey: _Survey) -> str | None:

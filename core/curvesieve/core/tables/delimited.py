@@ -11,15 +11,10 @@ from curvesieve.core.tables.blocks import find_blocks
 from curvesieve.core.tables.options import SPACES
 from curvesieve.core.tables.rows import FIGURES, NUMBER, TEXT, Row, kind_of, make_row, text_of
 
-_SAMPLE_CHARACTERS = 12_000
+_SAMPLE_BYTES = 8_000
 _LINES_IN_A_CELL = 50
-_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[\r\n]')
+_DECLARED = re.compile(r'"?sep=([^"\r\n])"?')
 _ONE_COLUMN = "\t"
-
-
-def split_lines(text: str) -> list[str]:
-    """Lines as an editor numbers them: only CR, LF and CRLF end one."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
 def split_rows(lines: list[str], separator: str, first: int = 1) -> Iterator[Row]:
@@ -66,11 +61,11 @@ def _without_formula(cell: str) -> str:
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
-def find_separator(text: str) -> str:
+def find_separator(text: bytes) -> str:
     """The separator that turns most digits into whole figures, if possible under a header as wide."""
-    if declared := _DECLARED.match(text):
+    lines = [line.decode() for line in _sample(text)]
+    if lines and (declared := _DECLARED.fullmatch(lines[0])):
         return declared[1]
-    lines = _sample(text)
     present = [mark for mark in ("\t", ";", "|", ",") if any(mark in line for line in lines)]
     cuts = {mark: list(split_rows(lines, mark)) for mark in present}
     digits = {mark: sum(map(_digits_in_figures, rows)) for mark, rows in cuts.items()}
@@ -99,14 +94,14 @@ def find_separator(text: str) -> str:
     return best
 
 
-def _sample(text: str) -> list[str]:
-    size = _SAMPLE_CHARACTERS
+def _sample(text: bytes) -> list[bytes]:
+    size = _SAMPLE_BYTES
     if len(text) <= 3 * size:
-        return split_lines(text)
+        return text.splitlines()
     middle = len(text) // 2
-    parts = split_lines(text[middle : middle + size // 2])[1:-1] + split_lines(text[-size // 2 :])[1:]
-    head = split_lines(text[:size])[:-1]
-    return head + parts if len(head) > 3 else split_lines(text)[:10]
+    parts = text[middle : middle + size // 2].splitlines()[1:-1] + text[-size // 2 :].splitlines()[1:]
+    head = text[:size].splitlines()[:-1]
+    return head + parts if len(head) > 3 and len(parts) > 3 else text.splitlines()[:30]
 
 
 def _digits(text: str) -> int:

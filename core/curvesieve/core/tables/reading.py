@@ -20,9 +20,9 @@ from curvesieve.core.tables.selection import select
 from curvesieve.core.tables.table import Table
 from curvesieve.core.tables.text import pieces
 from curvesieve.core.tables.text_rows import read_rows
-from curvesieve.core.tables.workbooks import Workbook, is_workbook
 
 PASTED = "the pasted text"
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SHOWN_AT_START, _SHOWN_AT_END, _SHOWN_COLUMNS = 1000, 100, 200
 
 
@@ -98,7 +98,8 @@ class _Reader:
         self.place = "line"
 
     def read_file(self, file: BinaryIO, size: int) -> Reading:
-        workbook = is_workbook(file.read(8))
+        # The extension may well be wrong, so the first bytes decide.
+        workbook = file.read(4) in _WORKBOOK_SIGNATURES
         file.seek(0)
         return (
             self._read_workbook(file, size) if workbook else self.read_text(file, size, self.options.encoding)
@@ -108,7 +109,7 @@ class _Reader:
         limits.check(size, limits.FILE_BYTES, "bytes")
         self.options = replace(self.options, sheet=None)
 
-        def texts() -> Iterator[str]:
+        def texts() -> Iterator[bytes]:
             for text, name in pieces(file, encoding):
                 if self.options.encoding in (None, "utf-8"):
                     self.options = replace(self.options, encoding=name)
@@ -120,6 +121,8 @@ class _Reader:
         return self._finish()
 
     def _read_workbook(self, file: BinaryIO, size: int) -> Reading:
+        from curvesieve.core.tables.workbooks import Workbook
+
         limits.check(size, limits.WORKBOOK_BYTES, "bytes")
         self.place = "row"
         book = Workbook(file, self.progress)

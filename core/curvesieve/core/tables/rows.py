@@ -111,7 +111,7 @@ class Row:
 
     @property
     def count(self) -> int:
-        return 1 + (len(self.fold.lines) if self.fold else 0)
+        return 1 + (self.fold.count if self.fold else 0)
 
     def cell(self, column: int) -> Cell:
         return self.cells[column] if column < len(self.cells) else ""

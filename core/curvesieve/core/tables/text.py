@@ -8,7 +8,7 @@ from typing import BinaryIO
 from curvesieve.core.errors import InputError
 from curvesieve.core.tables import limits
 
-PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 22
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _INSPECTED = 8192
 
@@ -34,41 +34,39 @@ def decode_and_name(data: bytes, encoding: str | None = None) -> tuple[str, str]
     return text, found.original_encoding or "utf-8"
 
 
-def pieces(file: BinaryIO, encoding: str | None) -> Iterator[tuple[str, str]]:
-    """The text of a file in pieces of whole lines, each with the name of its encoding."""
-    start = file.read(_INSPECTED)
+def pieces(file: BinaryIO, encoding: str | None) -> Iterator[tuple[bytes, str]]:
+    """A file as UTF-8 in pieces of whole lines, each with the name of the encoding that it had."""
+    name = decode_and_name(file.read(_INSPECTED), encoding)[1]
     file.seek(0)
-    name = decode_and_name(start, encoding)[1]
-    if "\n".encode(name) == b"\n":
-        for piece in whole_lines(file):
-            yield decode_and_name(piece, encoding)
-    else:
+    blocks = iter(lambda: file.read(PIECE_BYTES), b"")
+    if "\n".encode(name).removeprefix(codecs.BOM_UTF8) != b"\n":
         # In UTF-16 a line feed is more than one byte, so the bytes cannot be cut as they are.
-        blocks = codecs.iterdecode(iter(lambda: file.read(PIECE_BYTES), b""), name, "replace")
-        for piece in _recut(block.encode() for block in blocks):
-            yield piece.decode("utf-8-sig"), name
+        recoded = (text.encode(errors="replace") for text in codecs.iterdecode(blocks, name, "replace"))
+        yield from ((piece, name) for piece in _whole_lines(recoded))
+        return
+    for piece in _whole_lines(blocks):
+        if piece.isascii() and not encoding:
+            yield piece, "utf-8"
+        else:
+            text, name = decode_and_name(piece, encoding)
+            yield text.encode(errors="replace"), name
 
 
-def whole_lines(file: BinaryIO) -> Iterator[bytes]:
-    """The bytes of a file, about a megabyte at a time, cut between lines and outside quotes."""
-    return _recut(iter(lambda: file.read(PIECE_BYTES), b""))
-
-
-def _recut(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    held = next(blocks, b"")
-    for block in blocks:
+def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    rest, block = b"", next(blocks, b"")
+    for following in blocks:
         # A carriage return at the very end may be the first half of a line end.
-        cut = max(held.rfind(b"\n"), held.rfind(b"\r", 0, -1)) + 1
-        limits.check(len(held) - cut, limits.LINE_BYTES, "bytes in one line")
-        cut = _outside_quotes(held, cut)
-        yield held[:cut]
-        held = held[cut:] + block
-    yield held
+        cut = _outside_quotes(block, block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1, rest)
+        if cut:
+            yield b"".join([rest, memoryview(block)[:cut]])
+        rest, block = block[cut:] if cut else rest + block, following
+        limits.check(len(rest), limits.LINE_BYTES, "bytes in one line")
+    yield rest + block
 
 
-def _outside_quotes(data: bytes, cut: int) -> int:
+def _outside_quotes(data: bytes, cut: int, before: bytes) -> int:
     """Move a cut back by a few lines if it lies within a quoted cell. A stray quote leaves it in place."""
-    inside = b'"' in data and data.count(b'"', 0, cut) % 2
+    inside = b'"' in data and (before.count(b'"') + data.count(b'"', 0, cut)) % 2
     earlier = cut
     for _ in range(50 if inside else 0):
         start = data.rfind(b"\n", 0, max(earlier - 1, 0)) + 1

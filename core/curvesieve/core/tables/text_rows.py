@@ -10,40 +10,45 @@ import numpy as np
 from curvesieve.core.arrays import Ints
 from curvesieve.core.progress import Progress, in_parallel
 from curvesieve.core.tables import limits
-from curvesieve.core.tables.delimited import find_separator, split_lines, split_rows
+from curvesieve.core.tables.delimited import find_separator, split_rows
 from curvesieve.core.tables.options import SPACES, ReadOptions
 from curvesieve.core.tables.rows import Row
+from curvesieve.core.tables.text import PIECE_BYTES
 
 if TYPE_CHECKING:
-    from curvesieve.core.tables.folds import Page
+    from curvesieve.core.tables.pages import Page, PageParser
 
 FOLD_FROM = 200_000
 """Shorter text is read sooner than Arrow is imported."""
-_OPEN_AT_START, _OPEN_AT_END, _SHORTEST_FOLD = 100, 6, 8
+_OPEN_AT_START, _OPEN_AT_END, _SHORTEST_FOLD = 50, 20, 8
 _SHARE_OF_WORK = 0.7
 
 
 def read_rows(
-    pieces: Iterable[str], size: int, options: ReadOptions, progress: Progress
+    pieces: Iterable[bytes], size: int, options: ReadOptions, progress: Progress
 ) -> tuple[list[Row], str]:
-    """Cut text of about `size` characters, given in pieces of whole lines, into rows; also the separator."""
+    """Cut UTF-8 text of about `size` bytes, given in pieces of whole lines, into rows; also the separator."""
     pieces = iter(pieces)
     start = list(islice(pieces, 2))
     separator = options.separator or find_separator(start[0])
     pinned = [options.header_row, options.units_row, options.first_row, options.last_row, *options.skip_rows]
     pins = np.array([min(line, 2**62) for line in pinned if line], np.int64)
 
-    def parse(text: str) -> tuple[str, "Page | None"]:
-        return text, _parse(text, separator) if size >= FOLD_FROM else None
+    parser = _page_parser(separator) if size >= FOLD_FROM and separator.isascii() else None
+
+    def parse(text: bytes) -> tuple[bytes, "Page | None"]:
+        return text, parser.parse(text, width) if parser and (
+            width := _usual_width(text, separator)
+        ) else None
 
     rows: list[Row] = []
     line, done, loose_cells, cells = 1, 0, 0, 0
     for text, page in in_parallel(parse, chain(start, pieces)):
         done += len(text)
         if page:
-            made, height = _fold(page, line, separator, pins), len(page.ends)
+            made, height = _fold(page, line, separator, pins), page.height
         else:
-            lines = split_lines(text) if text else []
+            lines = [each.decode() for each in text.splitlines()]
             made, height = split_rows(lines, separator, line), len(lines)
         for row in made:
             rows.append(row)
@@ -62,15 +67,19 @@ def read_rows(
     return rows, separator
 
 
-def _parse(text: str, separator: str) -> "Page | None":
-    from curvesieve.core.tables.folds import parse_page
+def _page_parser(separator: str) -> "PageParser":
+    from curvesieve.core.tables.pages import PageParser
+
+    return PageParser(separator)
+
+
+def _usual_width(text: bytes, separator: str) -> int:
 
     middle = len(text) // 2
-    lines = split_lines(text[middle : middle + 1000])[1:-1] or split_lines(text[middle:])[1:-1]
-    widths = Counter(len(row.cells) for row in split_rows(lines[:5], separator))
-    return (
-        parse_page(text, separator, widths.most_common(1)[0][0]) if widths and separator.isascii() else None
-    )
+    sample = text[middle : middle + 2000].splitlines()[1:-1] or text[middle:].splitlines()[1:-1]
+    lines = [line.decode() for line in sample[:5]]
+    widths = Counter(len(row.cells) for row in split_rows(lines, separator))
+    return widths.most_common(1)[0][0] if widths else 0
 
 
 def _fold(page: "Page", first_line: int, separator: str, pins: Ints) -> Iterator[Row]:
@@ -80,17 +89,19 @@ def _fold(page: "Page", first_line: int, separator: str, pins: Ints) -> Iterator
     count = len(page.lines)
     foldable = page.usual & ~np.isin(page.lines + first_line, pins)
     foldable[: _OPEN_AT_START if first_line == 1 else 0] = False
-    foldable[-_OPEN_AT_END:] = False
-    foldable[np.minimum(np.searchsorted(page.lines, page.misfits), count - 1)] = False
+    if len(page.data) < 0.99 * PIECE_BYTES:
+        foldable[-_OPEN_AT_END:] = False
+    foldable[np.searchsorted(page.lines[:-1], page.misfits)[: count and None]] = False
     edges = np.flatnonzero(np.diff(foldable, prepend=False, append=False)).tolist()
     folds = {}
     is_open = np.ones(count, bool)
     for start, stop in zip(edges[::2], edges[1::2], strict=True):
         if stop - start > _SHORTEST_FOLD:
-            folds[int(page.lines[start + 1])] = Fold(page, first_line, start + 2, stop - 2)
+            folds[int(page.lines[start + 1])] = Fold(page, first_line, slice(start + 2, stop - 2))
             is_open[start + 2 : stop - 2] = False
-    for index in sorted(page.lines[is_open].tolist() + page.misfits):
-        for row in split_rows([page.line(index)], separator, first_line + index):
+    opened = sorted(page.lines[is_open].tolist() + page.misfits)
+    for index, text in zip(opened, page.line_texts(opened), strict=True):
+        for row in split_rows([text], separator, first_line + index):
             fold = folds.get(index)
             if fold and separator == SPACES and len(row.cells) != fold.width:
                 yield row

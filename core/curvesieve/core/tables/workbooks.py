@@ -17,15 +17,9 @@ from curvesieve.core.tables import limits
 from curvesieve.core.tables.dates import format_date
 from curvesieve.core.tables.rows import Cell, Row, make_row
 
-_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)??r=["']([A-Za-z]+)(\d+)["'][^<>]*+(?<!/)>""")
 _ODS_PART = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^<>]*+|/?)>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d{1,18})""")
-
-
-def is_workbook(start: bytes) -> bool:
-    """Whether a file that begins with these bytes is a workbook; its extension may well be wrong."""
-    return start.startswith((_ZIP, _COMPOUND_FILE))
 
 
 @contextmanager
@@ -47,8 +41,7 @@ class Workbook:
         self._progress = progress
         self._parts: dict[str, str] = {}
         with _refusing_damage():
-            zipped = file.read(4) == _ZIP
-            if zipped:
+            if file.read(2) == b"PK":
                 self._archive = zipfile.ZipFile(file)
                 unpacked = sum(part.file_size for part in self._archive.infolist())
                 limits.check(unpacked, limits.UNPACKED_BYTES, "bytes once unpacked")
