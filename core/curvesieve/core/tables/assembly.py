@@ -8,7 +8,7 @@ import numpy as np
 
 from curvesieve.core.progress import Progress
 from curvesieve.core.tables.column_cells import Body, ColumnCells
-from curvesieve.core.tables.columns import ColumnReader, Draft
+from curvesieve.core.tables.columns import ColumnReader, Draft, Question
 from curvesieve.core.tables.headings import headers
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.options import ReadOptions
@@ -28,6 +28,7 @@ class Assembly:
 
     drafts: list[Draft]
     found: ReadOptions
+    questions: tuple[Question, ...]
 
 
 def assemble(
@@ -83,9 +84,8 @@ def assemble(
         replicates="keep" if stacked is drafts else "stack",
         thousands=None,
     )
-    return Assembly(
-        stacked, replace(found, thousands=reader.thousands if reader.thousands != found.decimal else "")
-    )
+    thousands = reader.thousands if reader.thousands != found.decimal else ""
+    return Assembly(stacked, replace(found, thousands=thousands), tuple(reader.questions))
 
 
 def _titles(rows: list[Row]) -> dict[int, str]:

@@ -68,7 +68,7 @@ class Block:
         if not self.rows[0].line:
             return False
         sample = self.rows[:_SAMPLE]
-        words = sum(len(row.line.split()) for row in sample)
+        words = sum(len(row.cells if "  " in row.line.strip() else row.line.split()) for row in sample)
         alike = sum(row.kinds == self.usual_kinds.rstrip() for row in sample)
         mostly_words = 2 * sum(row.pattern.figures.bit_count() for row in sample) < words
         return mostly_words and (self.figure_columns < 2 or 2 * alike <= len(sample)) and self.count < 10
@@ -109,7 +109,7 @@ class _Run:
     def add(self, row: Row) -> None:
         self.rows.append(row)
         self.kinds.add(row.kinds)
-        self.figures |= row.pattern.figures
+        self.figures |= row.pattern.figures & ~self.rows[0].pattern.texts
 
     def fits(self, row: Row) -> bool:
         """Whether the row has its figures where the run has them."""

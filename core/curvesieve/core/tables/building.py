@@ -11,6 +11,7 @@ from curvesieve.core.tables.columns import Draft
 from curvesieve.core.tables.dates import EPOCH
 from curvesieve.core.tables.names import identifier, split_header
 from curvesieve.core.tables.table import Column, Kind, Table
+from curvesieve.core.tables.units import same_unit
 
 
 def name_columns(drafts: Iterable[Draft]) -> tuple[Column, ...]:
@@ -24,16 +25,12 @@ def name_columns(drafts: Iterable[Draft]) -> tuple[Column, ...]:
         unique = draft.header if draft.header in reserved else identifier(name, taken)
         reserved.discard(unique)
         taken.add(unique)
-        if unit and draft.unit and draft.unit != unit and not _is_spelling(draft.unit, unit):
+        if unit and draft.unit and not same_unit(draft.unit, unit):
             name = " ".join(draft.header.split())  # The brackets of `Flow (inlet)` hold no unit.
         columns.append(
             Column(unique, name, draft.unit or unit, draft.kind, draft.values, draft.header, draft.question)
         )
     return tuple(columns)
-
-
-def _is_spelling(one: str, other: str) -> bool:
-    return one in other or other in one
 
 
 def table_from_columns(columns: Mapping[str, ArrayLike], source: str = "the table") -> Table:

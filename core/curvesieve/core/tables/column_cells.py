@@ -55,7 +55,7 @@ class ColumnCells:
         return [row.cell(self.index) for row in self.body.rows]
 
     def sample(self, known_marks: set[str] | None) -> list[tuple[int, Cell]]:
-        """Cells with their lines: the loose ones and, given the marks known so far, the folded ones that tell more."""
+        """The loose cells with their lines and, given the marks known so far, folded ones that tell more."""
         cells = [(row.number, cell) for row, cell in zip(self.body.rows, self.loose, strict=True)]
         if known_marks is not None:
             cells += [cell for _, fold in self.body.folds for cell in fold.examples(self.index, known_marks)]

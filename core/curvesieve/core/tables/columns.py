@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from curvesieve.core.arrays import Floats
 from curvesieve.core.tables.column_cells import ColumnCells
 from curvesieve.core.tables.dates import Stamps, format_date
+from curvesieve.core.tables.names import split_header
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.numbers import EITHER, Written, read_number
 from curvesieve.core.tables.options import DateOrder, ReadOptions
@@ -25,14 +26,26 @@ from curvesieve.core.tables.rows import (
     NUMBER,
     TEXT,
     Cell,
+    Percentage,
     kind_of,
     number_shape,
     text_of,
 )
 from curvesieve.core.tables.table import Kind
+from curvesieve.core.tables.units import is_unit, same_unit
 
 _WORDS_LISTED = 10
+_MARK_NAMES = {".": "point", ",": "comma"}
 _GROUPED = re.compile(r"\d([.,' ’\xa0\u202f])\d{3}(?!\d)")
+
+
+@dataclass(frozen=True)
+class Question:
+    """An ambiguous column, with the field of `ReadOptions` that settles it and the values to choose from."""
+
+    text: str
+    field: str
+    answers: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +57,6 @@ class Draft:
     kind: Kind
     values: NDArray[Any]
     question: str = ""
-    asks: str = ""
-    """The field of `ReadOptions` that answers the question."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,7 @@ class ColumnReader:
         self._marks = self._proven_marks()
         self._stamps = {cells: cells.stamps() for cells in columns if self._surveys[cells].kind == DATE}
         self._orders = {cells: self._possible_orders(cells) for cells in self._stamps}
+        self.questions: list[Question] = []
         self.decimals: Counter[str] = Counter()
         self.thousands = options.thousands or ""
         self.date_order = options.date_order
@@ -151,12 +163,14 @@ class ColumnReader:
             line, cell = survey.marks[EITHER]
             number = read_number(cell) or Written(None, None)
             cause = f"could be {number.with_point:g} or {number.with_comma:g}"
-            return self._ask(draft, line, cell, cause, "decimal", "--decimal point or --decimal comma")
+            return self._ask(draft, line, cell, cause, "decimal", [".", ","])
         units: dict[str, str] = {}
         plain = re.compile(rf"[-+]?\d+(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?", re.ASCII).fullmatch
 
         def read(cell: Cell) -> float:
             if isinstance(cell, float):
+                if isinstance(cell, Percentage):
+                    units.setdefault("%", f"{cell:g}%")
                 return cell
             if plain(cell):
                 return float(cell.replace(",", "."))
@@ -183,9 +197,13 @@ class ColumnReader:
                 f"Column {quoted(draft.header)} mixes units, as in {first} and {second}. Convert them to one."
             )
             return replace(draft, question=question)
+        stated = draft.unit or split_header(draft.header)[1]
+        if units and is_unit(stated) and not same_unit(stated, unit := next(iter(units))):
+            question = f"Column {quoted(draft.header)} is in {stated}, but holds {quoted(units[unit])}."
+            return replace(draft, question=question)
         if survey.marks:
             self.decimals[decimal] += 1
-        return replace(draft, kind="number", values=values, unit=next(iter(units), draft.unit))
+        return replace(draft, kind="number", values=values, unit=draft.unit or next(iter(units), ""))
 
     def _possible_orders(self, cells: ColumnCells) -> list[str]:
         """The orders that read the most cells and that give different dates, the likeliest first."""
@@ -222,9 +240,8 @@ class ColumnReader:
                 readings = " or ".join(
                     dict.fromkeys(format_date(stamps.days(order)[row]) for order in orders)
                 )
-                answers = " or ".join(f"--date-order {order}" for order in orders)
                 line, cell = int(cells.body.lines[row]), cells.texts()[row]
-                return self._ask(draft, line, cell, f"could be {readings}", "date_order", answers)
+                return self._ask(draft, line, cell, f"could be {readings}", "date_order", orders)
             self.date_order = cast(DateOrder, orders[0])
         days = stamps.days(orders[0] if orders else "")
         if np.isnan(days).all():
@@ -233,12 +250,15 @@ class ColumnReader:
             self._notes.add(f"Column {quoted(draft.header)}: times with an offset are given in UTC.")
         return replace(draft, kind="datetime", values=days)
 
-    def _ask(self, draft: Draft, line: int, cell: str, cause: str, field: str, answers: str) -> Draft:
+    def _ask(self, draft: Draft, line: int, cell: str, cause: str, field: str, answers: list[str]) -> Draft:
+        option = field.replace("_", "-")
+        spelled = " or ".join(f"--{option} {_MARK_NAMES.get(answer, answer)}" for answer in answers)
         question = (
             f"Column {quoted(draft.header)} is ambiguous: {quoted(cell)} in {self._notes.at([line])} "
-            f"{cause}. Choose the {'decimal mark' if field == 'decimal' else 'date order'} ({answers})."
+            f"{cause}. Choose the {'decimal mark' if field == 'decimal' else 'date order'} ({spelled})."
         )
-        return replace(draft, question=question, asks=field)
+        self.questions.append(Question(question, field, tuple(answers)))
+        return replace(draft, question=question)
 
     def _note_gaps(self, cells: ColumnCells, draft: Draft) -> None:
         gaps = np.isnan(draft.values)

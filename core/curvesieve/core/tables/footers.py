@@ -1,9 +1,12 @@
 """Rows among or below the data that are not measurements: totals, statistics and end markers."""
 
 import math
+import re
 from collections import Counter
+from itertools import pairwise
 
 from curvesieve.core.tables.blocks import Block
+from curvesieve.core.tables.headings import REPLICATE
 from curvesieve.core.tables.rows import NUMBER, TEXT, Row, plain_values, summary_word, text_of
 
 
@@ -28,15 +31,13 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
         else:
             break
         reasons[rows.pop().number] = reason
-    for row in rows:
-        out_of_place = row.kind(key) == TEXT and not block.labelled
-        if (
-            (out_of_place or _label(row).lower().startswith("subtotal"))
-            and summary_word(_label(row))
-            and not row.fold
-        ):
-            reasons[row.number] = "a summary of other rows"
-    return [row for row in rows if row.number not in reasons] or rows, reasons
+    for before, row in pairwise(block.rows):
+        if not row.fold and summary_word(label := _label(row)):
+            out_of_place = row.kind(key) == TEXT and not block.labelled
+            closes_group = before.number in reasons or re.match(rf"(?i){REPLICATE}\W*\d", _label(before))
+            if out_of_place or closes_group or label.lower().startswith("subtotal"):
+                reasons[row.number] = "a summary of other rows"
+    return [row for row in rows if row.number not in reasons], reasons
 
 
 def _label(row: Row) -> str:

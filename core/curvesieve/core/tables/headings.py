@@ -59,7 +59,7 @@ def find_heading(above: list[Row], data: list[Row]) -> Heading:
         covered = (pattern.filled & columns).bit_count()
         is_setting = text_of(row.cell(0)).endswith((":", "=")) and covered <= 2
         covers = 2 * covered >= columns.bit_count() and covered >= min(2, columns.bit_count())
-        if not pattern.texts and not pattern.figures:
+        if not pattern.texts | pattern.figures and not any(map(str.isalpha, row.excerpt())):
             continue
         if pattern.figures and 2 * pattern.figures.bit_count() >= covered:
             numbered = not any(map(_names_something, stack)) and _has_numbers_for_names(row, data[0], key)
@@ -98,7 +98,7 @@ def _has_odd_units(row: Row) -> bool:
 
 def _fullness(row: Row, columns: int) -> int:
     cells = [cell for column, cell in enumerate(row.cells) if cell != "" and columns >> column & 1]
-    return len(cells) + len(set(cells))
+    return len(cells) + len(set(cells)) - (row.pattern.missing & columns).bit_count()
 
 
 def _has_numbers_for_names(row: Row, first: Row, key: int) -> bool:

@@ -1,5 +1,6 @@
 """The list of what was skipped, assumed or rearranged while reading."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +14,11 @@ _MOST_RANGES = 20
 def quoted(text: str, length: int = 40) -> str:
     """A cell's text for a message."""
     return f"'{text}'" if len(text) <= length else f"'{text[: length - 1]}…'"
+
+
+def without_options(message: str) -> str:
+    """A note or question for the window, without the command-line options that it names in brackets."""
+    return re.sub(r" \(--[^()]*\)", "", message)
 
 
 class Notes:

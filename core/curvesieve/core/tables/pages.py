@@ -135,7 +135,10 @@ def _usual_rows(texts: dict[int, arrow.Strings], count: int, *, has_numbers: boo
     if 0 not in texts:
         return best
     first = arrow.starts_like_figure(texts[0])
-    return best & (first if first.mean() > 0.99 else ~arrow.matches(texts[0], "(?i)^(sub|grand )?total"))
+    usual: Bools = best & (
+        first if first.mean() > 0.99 else ~arrow.matches(texts[0], "(?i)^(sub|grand )?total")
+    )
+    return usual
 
 
 def _without_empty_rows(page: Page) -> Page | None:

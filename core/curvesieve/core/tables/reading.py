@@ -13,6 +13,7 @@ from curvesieve.core.tables import limits
 from curvesieve.core.tables.assembly import assemble
 from curvesieve.core.tables.blocks import Block, find_blocks
 from curvesieve.core.tables.building import name_columns
+from curvesieve.core.tables.columns import Question
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.options import FIND_OUT, ReadOptions
 from curvesieve.core.tables.rows import Row, text_of
@@ -46,12 +47,15 @@ class Reading:
     sheets: tuple[str, ...] = ()
     blocks: tuple[str, ...] = ()
     """A description of each table in the file or sheet."""
-    questions: tuple[tuple[str, str], ...] = ()
-    """For each ambiguous column, the field of `ReadOptions` that settles it and the question."""
+    questions: tuple[Question, ...] = ()
     source_rows: tuple[SourceRow, ...] = ()
     """The first and the last rows of the file."""
     plain: bool = False
     """Whether there was one table with names, and nothing to reshape, to ask or to look at twice."""
+
+    def again(self, chosen: ReadOptions) -> ReadOptions:
+        """The options for reloading: the user's own, and the same sheet. Rows added since will be found."""
+        return replace(chosen, sheet=self.found.sheet) if len(self.sheets) > 1 else chosen
 
 
 def read_table(path: str | Path, options: ReadOptions = FIND_OUT, progress: Progress | None = None) -> Table:
@@ -149,9 +153,8 @@ class _Reader:
         if not self.rows:
             raise InputError("It is empty.")
         if not self.blocks:
-            raise InputError(
-                f"It holds no rows of numbers or dates. It starts with {quoted(self.rows[0].excerpt())}."
-            )
+            start = quoted(self.rows[0].excerpt())
+            raise InputError(f"It has no rows of data with numbers or dates. It starts with {start}.")
         notes = Notes(self.place)
         selection = select(self.rows, self.blocks, self.options, self.options.separator, self.place)
         if len(self.sheets) > 1:
@@ -161,15 +164,12 @@ class _Reader:
             )
         if len(self.blocks) > len(selection.numbers):
             count, number = len(self.blocks), selection.numbers[0]
-            notes.add(
-                f"Block {number} of {count} tables is read. Choose another with --block.", doubtful=True
-            )
+            notes.add(f"Block {number} of {count} is read. Another can be chosen (--block).", doubtful=True)
         assembly = assemble(self.rows, selection, self.options, notes, self.progress)
         table = Table(name_columns(assembly.drafts), notes.finished(), self.name)
         roles = dict.fromkeys((row.number for row in selection.block.rows), "data")
         roles |= {assembly.found.header_row or 0: "names", assembly.found.units_row or 0: "units"}
         found = replace(assembly.found, block=selection.numbers[0] if len(selection.numbers) == 1 else None)
-        questions = tuple((draft.asks, draft.question) for draft in assembly.drafts if draft.asks)
         self.progress.report(1.0, "Read")
         return Reading(
             table,
@@ -177,7 +177,7 @@ class _Reader:
             found,
             self.sheets,
             self._described(),
-            questions,
+            assembly.questions,
             self._shown(roles),
             not notes.doubtful,
         )

@@ -15,11 +15,17 @@ if TYPE_CHECKING:
 Cell = str | float
 """Trimmed text, or a number that a workbook stores as such."""
 
+
+class Percentage(float):
+    """A workbook's number as it is shown: 9.75 where 0.0975 is stored and formatted as a percentage."""
+
+
 EMPTY, NUMBER, DATE, MISSING, TEXT = " ", "n", "d", "m", "t"
 FIGURES = NUMBER + DATE
 
 _MISSING = re.compile(
-    r"[-+]?(?:nan|inf(?:inity)?|∞)(?:\(\w*\))?|n[./]? ?[adv]\.?|n\.[bm]\.|k\.a\.|null|none|nil|nat|missing|"
+    r"[-+]?(?:nan|inf(?:inity)?|∞)(?:\(\w*\))?|n[./] ?[abdmv]\.?|(?-i:N[AD]|n[ad])|"
+    r"k\.a\.|null|none|nil|nat|missing|"
     r"bad(?: (?:input|value|data|quality))?|no (?:data|value|sample|result)|"
     r"not (?:available|measured|detected)|err(?:or)?(?::\d+)?|invalid|i/o timeout|comm fail|calc failed|"
     r"shutdown|offline|(?:over|under) ?(?:range|flow)|"

@@ -111,7 +111,7 @@ def _match_widths(block: Block, names: Row, separator: str, reasons: dict[int, s
         raise InputError(
             f"Line {wide[0].number} has {len(wide[0].cells)} cells, but the header has {width}. "
             "If commas stand within numbers, save the file with another separator; "
-            "otherwise read it with --header-row 0."
+            "otherwise read it without a row of names (--header-row 0)."
         )
     return block
 
@@ -126,11 +126,13 @@ def note_skipped(rows: list[Row], selection: Selection, used: list[Row], lines: 
     before = [row for row in left if row.number < top]
     after = [row for row in left if row.number > last and row.number not in selection.reasons]
     within = [
-        row
-        for row in left
-        if top <= row.number <= last or (row.number > last and row.number in selection.reasons)
+        row for row in left if row.number >= top and (row.number <= last or row.number in selection.reasons)
     ]
+    # Rows of data above a chosen first row are one stretch, like those below a chosen last row.
+    early = [row for row in within if row.number < first and row.pattern.figures]
+    within = [row for row in within if not early or not early[0].number <= row.number < first]
     _note_stretch(before, "above the table", notes)
+    _note_stretch(early, "before the first row of data", notes)
     names = block.heading.names or make_row(0, [])
     for row in within[:_ROWS_LISTED] if not block.columns else ():
         repeated = row.cells == names.cells

@@ -55,8 +55,7 @@ def pieces(file: BinaryIO, encoding: str | None) -> Iterator[tuple[bytes, str]]:
 def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
     rest, block = b"", next(blocks, b"")
     for following in blocks:
-        # A carriage return at the very end may be the first half of a line end.
-        cut = _outside_quotes(block, block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1, rest)
+        cut = _outside_quotes(block, _line_start(block, len(block) - 1), rest)
         if cut:
             yield b"".join([rest, memoryview(block)[:cut]])
         rest, block = block[cut:] if cut else rest + block, following
@@ -64,12 +63,19 @@ def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
     yield rest + block
 
 
+def _line_start(data: bytes, before: int) -> int:
+    """The start of the last line that begins by `before`; a CRLF is not split."""
+    feed = data.rfind(b"\n", 0, before)
+    end = max(feed, data.rfind(b"\r", feed + 1, before))
+    return end + 1 + (end >= 0 and data[end : end + 2] == b"\r\n")
+
+
 def _outside_quotes(data: bytes, cut: int, before: bytes) -> int:
     """Move a cut back by a few lines if it lies within a quoted cell. A stray quote leaves it in place."""
     inside = b'"' in data and (before.count(b'"') + data.count(b'"', 0, cut)) % 2
     earlier = cut
     for _ in range(50 if inside else 0):
-        start = data.rfind(b"\n", 0, max(earlier - 1, 0)) + 1
+        start = _line_start(data, max(earlier - 2, 0))
         if start and data.count(b'"', start, earlier) % 2:
             return start
         earlier = start

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 _PREFIXED = "m|g|s|A|K|mol|Hz|N|Pa|J|W|Wh|Ah|V|VA|VAR|var|Ω|[Oo]hm|S|l|L|bar[ag]?|cal|eV|M|Nm|P|St|rad|Torr"
 _SYMBOLS = (
@@ -28,6 +29,17 @@ def is_unit(text: str) -> bool:
     text = re.sub(r"^1\s?(?=/)|(?<![^/])t(?=/)|(?<=/)t$", "g", text)  # 1/s and t/h, but not a bare 1 or t
     factors = [factor for factor in _JOINS.split(text) if factor]
     return bool(factors) and all(_FACTOR.fullmatch(factor) for factor in factors)
+
+
+def same_unit(one: str, other: str) -> bool:
+    """Whether these may be two spellings of one unit, as `°C` and `degC`, or `%` and `vol%`."""
+    first, second = (
+        re.sub(
+            r"(?i)deg(?:rees?)?|vol|wt|mol(?=\W*%)|[°º˚^\s._-]", "", normalize("NFKC", unit.replace("º", "°"))
+        )
+        for unit in (one, other)
+    )
+    return first == second
 
 
 def bare_unit(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Dialogs that bring tables and formulas in."""
