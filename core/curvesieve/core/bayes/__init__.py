@@ -1,0 +1,1 @@
+"""Bayesian fits whose posterior is sharpened by rules."""
