@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from threading import Event
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -27,11 +28,21 @@ class Progress:
     ) -> None:
         self._on_report = on_report
         self._on_partial = on_partial
-        self.cancelled = False
+        self._stop = Event()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
 
     def cancel(self) -> None:
         """Ask the job to stop; safe from any thread."""
-        self.cancelled = True
+        self._stop.set()
+
+    def silent(self) -> "Progress":
+        """For a part of the job: it stops with the whole, but its reports go nowhere."""
+        part = Progress()
+        part._stop = self._stop
+        return part
 
     def check(self) -> None:
         """Raise `Cancelled` if the job should stop."""

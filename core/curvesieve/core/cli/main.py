@@ -14,6 +14,9 @@ from curvesieve.core.errors import InputError
 COMMANDS = {
     "table": "Show a data file as CurveSieve reads it.",
     "score": "Score formulas against measurements and say which to trust.",
+    "fit": "Fit the constants of formulas, or of the equation library, and score them.",
+    "search": "Find sound formulas for the measurements.",
+    "run": "Score a saved project.",
 }
 
 

@@ -14,11 +14,11 @@ class Output:
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Cells in aligned columns. Control characters in users' text never reach the terminal."""
-    lines = [[_printable(cell) for cell in line] for line in (header, *rows)]
+    lines = [[printable(cell) for cell in line] for line in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * min(width, 40) for width in widths])
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

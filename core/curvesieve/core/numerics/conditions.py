@@ -1,7 +1,5 @@
 """Conditions that pick rows of a table, such as `AH >= 97` or `catalyst = "A"`."""
 
-from datetime import datetime, timedelta
-
 import numpy as np
 
 from curvesieve.core.arrays import Bools, Floats
@@ -9,9 +7,11 @@ from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.formula import Scope, bind
 from curvesieve.core.formulas.functions import COMPARISONS
 from curvesieve.core.formulas.parser import parse
+from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, Number, Text, call, fold, walk
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import assemble
+from curvesieve.core.tables.dates import parse_date
 from curvesieve.core.tables.table import Column, Table
 
 
@@ -29,7 +29,7 @@ def rows_where(table: Table, condition: str) -> Bools:
         columns = [c for a in arguments if isinstance(a, Name) and (c := table.find(a.name))]
         if node.function in COMPARISONS and texts and columns:
             if columns[0].kind == "datetime":
-                arguments = [_date(a) if isinstance(a, Text) else a for a in arguments]
+                arguments = [Number(parse_date(a.text)) if isinstance(a, Text) else a for a in arguments]
             elif columns[0].kind == "text" and node.function in ("==", "!="):
                 matches[key := f"#{len(matches)}"] = _equal(columns[0], texts[0])
                 return call(node.function, Name(key), 1)
@@ -47,14 +47,11 @@ def rows_where(table: Table, condition: str) -> Bools:
     return evaluate(assemble(formula.tree, formula.inputs), values, table.rows) > 0
 
 
+def equality(identifier: str, value: str | float) -> str:
+    """The condition that picks the rows with this value."""
+    return f"{identifier} = {to_text(Text(value) if isinstance(value, str) else Number(value))}"
+
+
 def _equal(column: Column, text: Text) -> Floats:
     equal: Floats = (column.values == text.text).astype(np.float64)
     return equal
-
-
-def _date(text: Text) -> Number:
-    try:
-        moment = datetime.fromisoformat(text.text).replace(tzinfo=None)
-    except ValueError:
-        raise FormulaError("Not a date", text.position, None, 'Write it as "2024-03-01 14:30".') from None
-    return Number((moment - datetime(1899, 12, 30)) / timedelta(days=1))

@@ -1,0 +1,86 @@
+"""`curvesieve-cli fit`."""
+
+import argparse
+import math
+from dataclasses import replace
+
+from curvesieve.core.analysis.finding_formulas import library_candidates
+from curvesieve.core.cli.analysis_output import analysis_output, terminal_progress
+from curvesieve.core.cli.formula_options import add_formula_options, read_formulas
+from curvesieve.core.cli.output import Output
+from curvesieve.core.cli.project_options import (
+    add_data_options,
+    add_scoring_options,
+    number,
+    pairs,
+    read_dataset,
+    read_project,
+)
+from curvesieve.core.errors import InputError
+from curvesieve.core.fitting.constants import Constant
+from curvesieve.core.project.candidates import from_import, with_free_numbers, with_sole_input
+from curvesieve.core.project.column_edits import mentions
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_formula_options(parser)
+    add = parser.add_argument_group(
+        "constants", "Names that are not columns are fitted. No starts are needed."
+    ).add_argument
+    add(
+        "--start",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="where the search for a constant begins",
+    )
+    add("--fix", action="append", default=[], metavar="NAME=VALUE", help="keep a constant at this value")
+    add("--bound", action="append", default=[], metavar="NAME=LOW:HIGH", help="either end may be empty")
+    add("--refit", action="store_true", help="fit the numbers written in the formulas too")
+    add(
+        "--library",
+        action="store_true",
+        help="also fit every form of the equation library, to the first input",
+    )
+    add_data_options(parser)
+    add_scoring_options(parser)
+
+
+def run(args: argparse.Namespace) -> Output:
+    data, constants = read_dataset(args), read_constants(args)
+    imported = read_formulas(args, data.table, data.table.column(args.y).identifier, data.is_train)
+    candidates = [replace(candidate, constants=constants) for candidate in from_import(imported.formulas)]
+    if not candidates and not args.library:
+        raise InputError("There is nothing to fit. Give -f FORMULA, --formulas FILE or --library.")
+    for constant in constants:
+        if not any(mentions(candidate.text, constant.name) for candidate in candidates) or data.table.find(
+            constant.name
+        ):
+            raise InputError(f"No formula has a constant '{constant.name}'.")
+    project = read_project(args, data, candidates, imported.definitions)
+    if args.refit:
+        project = with_free_numbers(project)
+    notes = [*imported.warnings, *imported.notes]
+    if args.library:
+        project = with_sole_input(project)
+        forms, skipped = library_candidates(project, terminal_progress())
+        project, notes = project.with_response(project.response.adding(forms)), notes + skipped
+    return analysis_output(project, notes, args.save)
+
+
+def read_constants(args: argparse.Namespace) -> tuple[Constant, ...]:
+    constants: dict[str, Constant] = {}
+    for option, texts in (("--start", args.start), ("--fix", args.fix)):
+        for name, text in pairs(texts, f"{option} NAME=VALUE"):
+            constants[name] = Constant(name, number(text, option), fixed=option == "--fix")
+    for name, text in pairs(args.bound, "--bound NAME=LOW:HIGH"):
+        if ":" not in text:
+            raise InputError(f"Write --bound {name}=LOW:HIGH, not '{text}'.")
+        low, high = (
+            number(end, "--bound") if end else far
+            for end, far in zip(text.split(":", 1), (-math.inf, math.inf), strict=True)
+        )
+        constants[name] = replace(constants.get(name, Constant(name)), low=low, high=high)
+    for constant in constants.values():
+        constant.check()
+    return tuple(constants.values())

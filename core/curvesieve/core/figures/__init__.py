@@ -1,0 +1,1 @@
+"""Plots as plain data, computed here and painted by the window, the exports and the report."""

@@ -1,0 +1,39 @@
+"""A formula as a picture."""
+
+from functools import lru_cache
+from threading import Lock
+
+from curvesieve.core.formulas.latex import name_latex, to_latex
+from curvesieve.core.formulas.tree import Call, Node, call, size
+
+MAX_SIZE = 150
+"""Larger formulas are unreadable when typeset, and slow to set."""
+
+_one_at_a_time = Lock()
+
+
+def typeset(response: str, tree: Node, colour: str, width: float, digits: int | None = 6) -> list[bytes]:
+    """`response = formula` as lines of SVG, broken between terms to suit `width`; none if it is too large."""
+    if size(tree) > MAX_SIZE:
+        return []
+    terms = []
+    while isinstance(tree, Call) and tree.function in ("+", "-"):
+        terms.append(to_latex(call(tree.function, 0, tree.arguments[1]), digits).removeprefix("0 "))
+        tree = tree.arguments[0]
+    lines = [f"{name_latex(response)} = {to_latex(tree, digits)}"]
+    for term in reversed(terms):
+        if _set(f"{lines[-1]} {term}", colour)[1] <= width:
+            lines[-1] += f" {term}"
+        else:
+            lines.append(rf"\quad {term}")
+    return [_set(line, colour)[0] for line in lines]
+
+
+@lru_cache(256)
+def _set(latex: str, colour: str) -> tuple[bytes, float]:
+    import ziamath
+
+    with _one_at_a_time:
+        ziamath.config.svg2 = False  # Qt cannot draw SVG 2's shared symbols.
+        picture = ziamath.Latex(latex, size=16, color=colour)
+        return picture.svg().encode(), picture.getsize()[0]

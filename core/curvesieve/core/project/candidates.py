@@ -1,0 +1,95 @@
+"""Edits that bring new candidates into a project."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from curvesieve.core.errors import InputError
+from curvesieve.core.fitting.refit import free_constants
+from curvesieve.core.formulas.definitions import defined_name, read_definitions
+from curvesieve.core.formulas.formula import Scope, read_formula
+from curvesieve.core.importers.results import ImportedFormula
+from curvesieve.core.project.project import Project
+from curvesieve.core.project.response import Candidate
+
+
+def scope_of(project: Project) -> Scope:
+    """What names mean in the active response's formulas."""
+    columns = tuple(column.identifier for column in project.data.table.columns)
+    return Scope(columns, project.response.column, build_call=read_definitions(project.definitions))
+
+
+def from_import(formulas: Iterable[ImportedFormula]) -> list[Candidate]:
+    return [
+        Candidate(f.text, f.name, stated_loss=f.stated_loss, note=f.loss_note, import_error=f.error)
+        for f in formulas
+    ]
+
+
+def columns_used(project: Project, candidates: Sequence[Candidate]) -> tuple[str, ...]:
+    """The columns of numbers that these formulas use, in the table's order. Bad formulas use none."""
+    scope = scope_of(project)
+    possible = [c.identifier for c in project.data.table.columns if c.kind != "text"]
+    unseen = set(possible) - {scope.response}
+    for candidate in candidates:
+        # Looking for the name first spares most formulas from being read twice.
+        suspect = project.definitions or any(name in candidate.text for name in unseen)
+        if suspect and not (candidate.import_error or candidate.is_prediction):
+            try:
+                formula = read_formula(candidate.text, scope, with_constants=candidate.constants is not None)
+            except InputError:
+                continue
+            unseen.difference_update(formula.inputs)
+    return tuple(name for name in possible if name not in unseen and name != scope.response)
+
+
+def with_candidates(project: Project, candidates: Sequence[Candidate]) -> Project:
+    """Add candidates, and make inputs of the columns they use.
+
+    The first formulas of a response say what its inputs are, in place of the first guess.
+    """
+    response, used = project.response, columns_used(project, candidates)
+    kept = response.inputs if response.candidates or response.rules or not used else ()
+    inputs = tuple(dict.fromkeys(kept + used))
+    return project.with_response(replace(response.adding(candidates), inputs=inputs))
+
+
+def with_definition(project: Project, *texts: str) -> Project:
+    """With further functions of the user's, in place of any that have the same names."""
+    definitions = tuple(
+        {defined_name(text): text.strip() for text in (*project.definitions, *texts)}.values()
+    )
+    read_definitions(definitions)
+    return replace(project, definitions=definitions)
+
+
+def with_sole_input(project: Project) -> Project:
+    """If no input is chosen, take the only other column of numbers."""
+    response = project.response
+    if response.inputs:
+        return project
+    others = [
+        c.identifier
+        for c in project.data.table.columns
+        if c.kind != "text" and c.identifier != response.column
+    ]
+    if len(others) != 1:
+        raise InputError(f"Say which columns are the inputs. The choices are: {', '.join(others[:20])}.")
+    return project.with_response(replace(response, inputs=tuple(others)))
+
+
+def with_free_numbers(project: Project) -> Project:
+    """Make the numbers in every formula constants to fit. A formula that does not read stays as it is."""
+    scope = scope_of(project)
+
+    def freed(candidate: Candidate) -> Candidate:
+        try:
+            formula = read_formula(candidate.text, scope, with_constants=True)
+        except InputError:
+            return candidate
+        formula, constants = free_constants(formula, scope.columns)
+        return replace(candidate.retyped(formula.text), constants=(*(candidate.constants or ()), *constants))
+
+    response = project.response
+    return project.with_response(
+        response.changing(*(freed(c) for c in response.candidates if not c.import_error))
+    )

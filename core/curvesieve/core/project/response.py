@@ -1,0 +1,108 @@
+"""A measured quantity with the formulas that compete to describe it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from curvesieve.core.bayes.setup import BayesSetup
+from curvesieve.core.errors import InputError
+from curvesieve.core.fitting.constants import Constant
+
+MAX_CANDIDATES = 100_000
+
+
+@dataclass(frozen=True)
+class Overruling:
+    """The user's own verdict, with the reason that the report prints."""
+
+    accepted: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A formula as typed or, if `is_prediction`, the identifier of a column of predictions made elsewhere."""
+
+    text: str
+    name: str = ""
+    key: int = 0
+    """Unique within the response and stable across edits; it also picks the colour."""
+    visible: bool = True
+    is_prediction: bool = False
+    constants: tuple[Constant, ...] | None = None
+    """If not None, names that are no columns are fitted, with these starts and bounds."""
+    overruling: Overruling | None = None
+    stated_loss: float | None = None
+    note: str = ""
+    import_error: str = ""
+    """Why `text` could not be translated from another tool's syntax; it then must not be read as ours."""
+
+    def retyped(self, text: str) -> "Candidate":
+        """With another formula, and without what was said about the old one."""
+        if text == self.text:
+            return self
+        return replace(self, text=text, overruling=None, stated_loss=None, note="", import_error="")
+
+
+@dataclass(frozen=True)
+class Range:
+    """The user's choices for one input; None leaves it to the data."""
+
+    column: str
+    low: float | None = None
+    high: float | None = None
+    logarithmic: bool | None = None
+
+
+@dataclass(frozen=True)
+class Response:
+    """Columns are given by their identifiers."""
+
+    column: str
+    inputs: tuple[str, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    ranges: tuple[Range, ...] = ()
+    rules: tuple[str, ...] = ()
+    weights: str = "auto"
+    """How fits weigh the rows: `auto`, `equal`, `relative`, `replicates`, `weight:COLUMN` or `sd:COLUMN`."""
+    bayes: BayesSetup = field(default_factory=BayesSetup)
+
+    def candidate(self, key: int | None) -> Candidate | None:
+        return next((candidate for candidate in self.candidates if candidate.key == key), None)
+
+    def range_of(self, column: str) -> Range:
+        return next((chosen for chosen in self.ranges if chosen.column == column), Range(column))
+
+    def with_range(self, chosen: Range) -> "Response":
+        return replace(self, ranges=(*(r for r in self.ranges if r.column != chosen.column), chosen))
+
+    def adding(self, candidates: Iterable[Candidate]) -> "Response":
+        """With these at the end, each given a fresh key and a unique name."""
+        added = list(self.candidates)
+        taken = {candidate.name for candidate in added}
+        keys = count(max((candidate.key for candidate in added), default=0) + 1)
+        copies: dict[str, int] = {}
+        for candidate, key in zip(candidates, keys, strict=False):
+            if len(added) == MAX_CANDIDATES:
+                raise InputError(f"A response can have at most {MAX_CANDIDATES:,} candidates.")
+            name = stem = candidate.name or f"f{key}"
+            while name in taken:
+                copies[stem] = copies.get(stem, 1) + 1
+                name = f"{stem} ({copies[stem]})"
+            taken.add(name)
+            added.append(replace(candidate, key=key, name=name))
+        return replace(self, candidates=tuple(added))
+
+    def changing(self, *changed: Candidate) -> "Response":
+        """With these in place of the candidates that have their keys."""
+        by_key = {candidate.key: candidate for candidate in changed}
+        return replace(self, candidates=tuple(by_key.get(c.key, c) for c in self.candidates))
+
+    def renaming(self, candidate: Candidate, name: str) -> "Response":
+        name = name.strip()
+        if not name or any(c.name == name and c.key != candidate.key for c in self.candidates):
+            raise InputError(f"Another formula is called '{name}'." if name else "A name cannot be empty.")
+        return self.changing(replace(candidate, name=name))
+
+    def removing(self, keys: Collection[int]) -> "Response":
+        return replace(self, candidates=tuple(c for c in self.candidates if c.key not in keys))

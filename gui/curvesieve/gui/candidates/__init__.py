@@ -1,0 +1,1 @@
+"""Typing, listing and inspecting candidates."""

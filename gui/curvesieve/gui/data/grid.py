@@ -1,0 +1,137 @@
+"""The data tab: cells to edit, rows to exclude, columns to add."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QPlainTextEdit, QPushButton, QTableView, QWidget
+
+from curvesieve.core.arrays import Ints
+from curvesieve.core.export.summary import data_notes
+from curvesieve.core.project.data_edits import with_cells
+from curvesieve.gui.controls import action, button, column, row, selected_blocks
+from curvesieve.gui.data.column_actions import add_column_actions, ask_computed
+from curvesieve.gui.data.grid_model import GridModel
+from curvesieve.gui.data.row_actions import add_row_actions
+from curvesieve.gui.data.sources import Sources
+from curvesieve.gui.dialogs import FormDialog
+from curvesieve.gui.document import Document, attempt
+from curvesieve.gui.jobs import Job
+
+
+class DataGrid(QWidget):
+    def __init__(self, document: Document, sources: Sources) -> None:
+        super().__init__()
+        self.document, self._sources = document, sources
+        self.job = Job(self)
+        self.model, self.view = GridModel(document), QTableView()
+        view = self.view
+        view.setAccessibleName("Measurements")
+        view.setModel(self.model)
+        view.setWordWrap(False)
+        view.setCornerButtonEnabled(False)
+        view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        # A header that highlights selected columns asks about every one of their rows on each paint.
+        view.horizontalHeader().setHighlightSections(False)
+        view.horizontalHeader().setSectionsClickable(False)
+        for part, fill in ((view, self._row_menu), (view.verticalHeader(), self._row_menu)):
+            part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            part.customContextMenuRequested.connect(lambda _, fill=fill: self._pop_up(fill))
+        view.horizontalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.horizontalHeader().customContextMenuRequested.connect(self._header_menu)
+        blank = action(view, "Clear cells", self._clear_cells, QKeySequence.StandardKey.Delete)
+        blank.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        view.addAction(blank)
+
+        self.rows = self._menu_button("Rows", self._row_menu)
+        self.columns = self._menu_button(
+            "Column", lambda menu: self._column_menu(menu, view.currentIndex().column())
+        )
+        self.add = button("Add column…", lambda: ask_computed(self, document), "Computed from the others")
+        self.reload = button(
+            "Reload",
+            sources.reload,
+            "Read the file again, keeping formulas and marks. Edited cells go back to the file's values.",
+        )
+        self.reading = button(
+            "Import settings…", sources.change_reading, "See and change how the file is read"
+        )
+        self.notes = button("Notes", self._show_notes, "What was skipped while reading")
+        tools = row(self.rows, self.columns, self.add, None, self.notes, self.reload, self.reading)
+        self.setLayout(column(view, tools))
+        document.project_changed.connect(self._refresh)
+        document.analysis_changed.connect(self._find_outliers)
+        self._refresh()
+
+    def show_row(self, number: int) -> None:
+        self.document.look(plot="Data")
+        self.view.selectRow(number)
+
+    def selected_rows(self) -> Ints:
+        runs = [np.arange(block.top(), block.bottom() + 1) for block in selected_blocks(self.view)]
+        return np.unique(np.concatenate([np.zeros(0, np.int64), *runs]))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._find_outliers()
+
+    def _refresh(self, outliers: frozenset[int] | None = None) -> None:
+        self.model.refresh(self.model.outliers if outliers is None else outliers)
+        self.view.viewport().update()
+        self.view.setColumnWidth(0, self.fontMetrics().horizontalAdvance("training, outlier?") + 16)
+        for each in (self.reload, self.reading):
+            each.setEnabled(self._sources.has_file)
+
+    def _find_outliers(self) -> None:
+        analysis = self.document.analysis
+        if analysis and self.isVisible():
+            self.job.start(lambda _: frozenset(analysis.study.rows.outliers.tolist()), self._refresh)
+            self.notes.setText(f"Notes ({len(data_notes(analysis))})")
+            self.notes.setVisible(bool(data_notes(analysis)))
+
+    def _menu_button(self, text: str, fill: Callable[[QMenu], None]) -> QPushButton:
+        made, menu = QPushButton(text), QMenu(self)
+        menu.aboutToShow.connect(menu.clear)
+        menu.aboutToShow.connect(lambda: fill(menu))
+        made.setMenu(menu)
+        return made
+
+    def _pop_up(self, fill: Callable[[QMenu], None]) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        fill(menu)
+        menu.popup(self.cursor().pos())
+
+    def _row_menu(self, menu: QMenu) -> None:
+        add_row_actions(menu, self.document, self.selected_rows())
+        if self.model.outliers:
+            menu.addSection("Possible outliers")
+            add_row_actions(
+                menu.addMenu("All possible outliers"), self.document, np.array(sorted(self.model.outliers))
+            )
+
+    def _header_menu(self, place: QPoint) -> None:
+        section = self.view.horizontalHeader().logicalIndexAt(place)
+        self._pop_up(lambda menu: self._column_menu(menu, section))
+
+    def _column_menu(self, menu: QMenu, section: int) -> None:
+        if chosen := self.model.column_at(section):
+            add_column_actions(menu, self, self.document, chosen)
+        else:
+            menu.addAction("Click a cell of a column first").setEnabled(False)
+
+    def _clear_cells(self) -> None:
+        def clear() -> None:
+            data = self.document.project.data
+            for block in selected_blocks(self.view):
+                for chosen in data.measured.columns[max(block.left() - 1, 0) : block.right()]:
+                    data = with_cells(data, chosen.identifier, slice(block.top(), block.bottom() + 1), "")
+            self.document.edit_data("Clear cells", data)
+
+        self.document.announced.emit(attempt(clear))
+
+    def _show_notes(self) -> None:
+        analysis = self.document.analysis
+        text = QPlainTextEdit("\n".join(data_notes(analysis) if analysis else ()), readOnly=True)
+        FormDialog(self, "Notes on the data", column(text), lambda: None).open()

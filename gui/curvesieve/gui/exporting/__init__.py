@@ -1,0 +1,1 @@
+"""Plots, tables, code and reports out of the window."""

@@ -1,0 +1,1 @@
+"""The choices on the left: columns, ranges, rules and the entropy grid."""

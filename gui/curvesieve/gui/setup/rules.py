@@ -1,0 +1,61 @@
+"""The list of what the engineer knows about the response."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from curvesieve.gui.controls import Card, button, clear, column, configured, panel, row, tip
+from curvesieve.gui.document import Document
+from curvesieve.gui.setup.rule_dialog import RuleDialog
+from curvesieve.gui.setup.thresholds import ask_thresholds
+from curvesieve.gui.theme import icon
+
+
+class Rules(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._listed: object = None
+        self.cards = column()
+        self.add = button(
+            "Add rule…", lambda: self._ask(""), "Bounds, trends and shapes that a formula must keep"
+        )
+        self.thresholds = button(
+            "Thresholds…", lambda: ask_thresholds(self, document), "When a swing counts as a fault"
+        )
+        self.setLayout(column(self.cards, row(self.add, self.thresholds)))
+        document.analysis_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        analysis = self.document.analysis
+        broken = analysis.study.broken_rules if analysis else {}
+        listed = [(text, broken.get(text, "")) for text in self.document.project.response.rules]
+        if listed == self._listed:
+            return
+        self._listed = listed
+        clear(self.cards)
+        for text, problem in listed:
+            card = Card(
+                text,
+                problem and f"Not applied. {problem}",
+                partial(self._ask, text),
+                problem and "fault",
+                "Click to edit",
+            )
+            remove = configured(
+                QToolButton(autoRaise=True), icon=icon("remove"), toolTip=tip("Remove this rule")
+            )
+            remove.setAccessibleName(f"Remove {text}")
+            remove.clicked.connect(lambda _=False, text=text: self._swap(text, ""))
+            self.cards.addWidget(panel(row(card, remove)))
+
+    def _ask(self, text: str) -> None:
+        response = self.document.project.response
+        RuleDialog(self, [response.column], response.inputs, text, partial(self._swap, text)).open()
+
+    def _swap(self, old: str, new: str) -> None:
+        response = self.document.project.response
+        texts = [new if text == old else text for text in response.rules] if old else [*response.rules, new]
+        label = "Edit rule" if old and new else "Add rule" if new else "Remove rule"
+        self.document.edit_response(label, replace(response, rules=tuple(dict.fromkeys(filter(None, texts)))))

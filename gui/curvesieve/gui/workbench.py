@@ -1,0 +1,177 @@
+"""The one screen on which a project is worked on."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QSplitter, QWidget
+
+from curvesieve.core.project.candidates import with_candidates, with_definition
+from curvesieve.core.project.response import Candidate
+from curvesieve.gui.banner import Banner
+from curvesieve.gui.candidates.details import Details
+from curvesieve.gui.candidates.finder import Finder
+from curvesieve.gui.candidates.formula_bar import FormulaBar
+from curvesieve.gui.candidates.table import CandidateTable
+from curvesieve.gui.controls import Choice, button, column, configured, label, panel
+from curvesieve.gui.data.sources import Sources
+from curvesieve.gui.dialogs import FormDialog
+from curvesieve.gui.document import Document
+from curvesieve.gui.file_dialogs import ANY, choose_file
+from curvesieve.gui.importing.opening import FormulaOpener
+from curvesieve.gui.jobs import Job
+from curvesieve.gui.plots.plot_area import PlotArea
+from curvesieve.gui.setup.columns import ColumnPickers
+from curvesieve.gui.setup.entropy_grid import EntropyGrid
+from curvesieve.gui.setup.ranges import Ranges
+from curvesieve.gui.setup.rows import RowPickers
+from curvesieve.gui.setup.rules import Rules
+from curvesieve.gui.theme import icon
+
+
+class Workbench(QWidget):
+    """It owns its document; opening another project replaces the whole workbench."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        document.setParent(self)
+        self.sources, self.formulas = Sources(self, document), FormulaOpener(self, document)
+        self.finder = Finder(self, document)
+        self.long_jobs = {
+            self.sources.opener.job: "Reading",
+            self.formulas.job: "Importing",
+            self.finder.library_job: "Fitting the library",
+            self.finder.search_job: "Searching",
+        }
+        self.banner, self.plots, self.details = (
+            Banner(document),
+            PlotArea(document, self.sources),
+            Details(document),
+        )
+        self.bar, self.table = FormulaBar(document), CandidateTable(document)
+        self.columns, self.rows = ColumnPickers(document, self.sources), RowPickers(document, self.sources)
+        self.ranges, self.rules, self.entropy_grid = Ranges(document), Rules(document), EntropyGrid(document)
+
+        self.search = configured(
+            QLineEdit(placeholderText="Filter", clearButtonEnabled=True), maximumWidth=130
+        )
+        self.search.setAccessibleName("Filter the candidates")
+        self.status = Choice(
+            "Verdicts", [("All", ""), *((s.title(), s) for s in ("accepted", "rejected", "undecided"))]
+        )
+        self.status.setMinimumContentsLength(9)
+        self.choose_columns = QPushButton(icon("columns"), "Columns")
+        self.choose_columns.setMenu(self.table.columns_menu)
+        self.remove = button("Remove", self.table.remove.trigger, "Remove the selected candidates", "remove")
+        self.bar.first_row.addWidget(self.remove)
+        for widget in (self.search, self.status, self.choose_columns):
+            self.bar.second_row.addWidget(widget)
+
+        upper = _splitter("upper", Qt.Orientation.Horizontal, (self.plots, 760), (self.details, 300))
+        lower = panel(column(self.bar, self.table, margin=2))
+        right = _splitter("right", Qt.Orientation.Vertical, (upper, 430), (lower, 220))
+        whole = _splitter("whole", Qt.Orientation.Horizontal, (self._setup(), 275), (right, 1080))
+        self.splitters = upper, right, whole
+        upper.setStretchFactor(0, 1)
+        right.setStretchFactor(0, 2)
+        right.setStretchFactor(1, 1)
+        whole.setStretchFactor(1, 1)
+        self.setLayout(layout := column(self.banner, whole, margin=4))
+        layout.setStretch(1, 1)
+
+        self.table.picked.connect(self.bar.edit_selected)
+        self.table.remove.enabledChanged.connect(self.remove.setEnabled)
+        self.remove.setEnabled(self.table.remove.isEnabled())
+        self.details.zoom_wanted.connect(self.plots.zoom_to)
+        self.bar.field.pasted_lines.connect(self.formulas.open)
+        self.search.textChanged.connect(self._filter)
+        self.status.chosen.connect(self._filter)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether everything on the screen has caught up with the project."""
+        return self.plots.is_drawn and not any(job.busy for job in self.findChildren(Job))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        for job in self.findChildren(Job):
+            job.cancel()
+        for splitter in self.splitters:
+            QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+
+    def show_plot(self, name: str) -> None:
+        self.document.look(plot=name)
+
+    def edit_definitions(self) -> None:
+        text = QPlainTextEdit(
+            "\n".join(self.document.project.definitions), placeholderText="damping(x, k) = x/(1 + k*x)"
+        )
+
+        def apply() -> None:
+            lines = [line for line in text.toPlainText().splitlines() if line.strip()]
+            self.document.edit(
+                "Define functions", with_definition(replace(self.document.project, definitions=()), *lines)
+            )
+
+        FormDialog(
+            self,
+            "Your own functions",
+            column(label("One on each line. Formulas can call them."), text),
+            apply,
+        ).open()
+
+    def import_formulas(self) -> None:
+        choose_file(self, "Import formulas", ANY, self.formulas.open)
+
+    def add_predictions(self) -> None:
+        """Ask for a column of predictions made elsewhere, and make it a candidate."""
+        project = self.document.project
+        taken = project.response.column, *project.response.inputs
+        free = [c for c in project.data.table.columns if c.kind == "number" and c.identifier not in taken]
+        if not free:
+            self.document.announced.emit("The table has no further column of numbers to take as predictions.")
+            return
+        choice = Choice("Column", [(c.label, c) for c in free])
+
+        def apply() -> None:
+            candidate = Candidate(choice.value.identifier, choice.value.name, is_prediction=True)
+            self.document.edit("Add predictions", with_candidates(self.document.project, [candidate]))
+
+        prompt = "A column of predictions from a simulator, a network or a forecast. It is scored on its own points."
+        FormDialog(self, "Add predictions", column(label(prompt, wrap=True), choice), apply).open()
+
+    def _setup(self) -> QScrollArea:
+        sections = {
+            "Data": (self.columns, self.rows),
+            "Operating range": (self.ranges,),
+            "Rules": (self.rules,),
+            "Entropy grid": (self.entropy_grid,),
+        }
+        layout = column(margin=4)
+        for title, widgets in sections.items():
+            for widget in (label(title, "heading"), *widgets):
+                layout.addWidget(widget)
+            layout.addSpacing(7)
+        layout.addStretch()
+        area = configured(
+            QScrollArea(widgetResizable=True), horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
+        )
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setWidget(panel(layout))
+        area.setMinimumWidth(255)
+        return area
+
+    def _filter(self) -> None:
+        model = self.table.candidates
+        model.search, model.status = self.search.text().strip(), self.status.value
+        model.refresh()
+
+
+def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    splitter = configured(QSplitter(orientation, childrenCollapsible=False), objectName=name)
+    for widget, _ in parts:
+        splitter.addWidget(widget)
+    splitter.setSizes([size for _, size in parts])
+    if isinstance(state := QSettings().value(f"layout/{name}"), QByteArray):
+        splitter.restoreState(state)
+    return splitter
