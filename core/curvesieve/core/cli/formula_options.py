@@ -1,12 +1,15 @@
 """The options that give formulas, shared by every command that takes them."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from curvesieve.core.arrays import Bools
 from curvesieve.core.errors import InputError
-from curvesieve.core.importers.reading import import_formulas, read_formula_file
-from curvesieve.core.importers.results import Import, ImportedFormula, ImportOptions
+from curvesieve.core.formulas.definitions import read_definitions
+from curvesieve.core.importers.dialects import DIALECTS
+from curvesieve.core.importers.reading import import_formulas, import_typed, read_formula_file
+from curvesieve.core.importers.results import Import, ImportOptions
 from curvesieve.core.tables.table import Table
 
 
@@ -22,20 +25,48 @@ def add_formula_options(parser: argparse.ArgumentParser) -> None:
     add("--formulas", metavar="FILE", type=Path, help="one formula per line, or another tool's results")
     add("--var", metavar="NAME=COLUMN", help="the column that a name such as x0 stands for")
     add("--define", metavar="DEFINITION", help="a function, such as 'damping(x, k) = x/(1 + k*x)'")
-    group.add_argument("--dialect", metavar="NAME", default="", help="the tool that wrote the formulas")
+    group.add_argument(
+        "--dialect",
+        metavar="NAME",
+        default="",
+        help=f"the tool that wrote the formulas: {', '.join(DIALECTS)}",
+    )
 
 
 def read_formulas(args: argparse.Namespace, table: Table, response: str, train: Bools | None) -> Import:
     """All formulas in the order given, with notes, warnings and definitions. An open question is an error."""
     options = ImportOptions(args.dialect, dict(map(_pair, args.var)), tuple(args.define))
-    formulas: list[ImportedFormula] = []
+    read_definitions(options.definitions)
+
+    def read(text: str, source: str, options: ImportOptions) -> Import:
+        found = import_formulas(text, source, table, response, train, options)
+        if found.questions:
+            asked = [f"{question.text} Pass {question.options}" for question in found.questions]
+            raise InputError("\n".join([*asked, *found.warnings]))
+        return found
+
+    files = {
+        given: read(read_formula_file(given), given.name, options)
+        for given in args.formulas
+        if isinstance(given, Path)
+    }
+    # A typed formula may call what a file defines.
+    definitions = (*(text for found in files.values() for text in found.definitions), *options.definitions)
+    options = replace(options, definitions=tuple(dict.fromkeys(definitions)))
+    imports = []
     for given in args.formulas:
         if isinstance(given, Path):
-            text, source = read_formula_file(given), given.name
+            imports.append(files[given])
+        elif options.dialect and given.strip():
+            imports.append(read(given, "-f", options))
         else:
-            text, source = given, "-f"
-        formulas += import_formulas(text, source, table, response, train, options).formulas
-    return Import(tuple(formulas), definitions=options.definitions)
+            imports.append(Import((import_typed(given, table, response, options),)))
+    return Import(
+        tuple(formula for found in imports for formula in found.formulas),
+        notes=tuple(dict.fromkeys(note for found in imports for note in found.notes)),
+        warnings=tuple(dict.fromkeys(warning for found in imports for warning in found.warnings)),
+        definitions=options.definitions,
+    )
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -6,10 +6,17 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from curvesieve.core.formulas.functions import CONSTANTS, FUNCTIONS, NAMED, Primitive
-from curvesieve.core.formulas.parser import BuildCall, builtin_call, parse_tokens, template
+from curvesieve.core.formulas.parser import (
+    OUR_PRECEDENCE,
+    BuildCall,
+    Precedence,
+    builtin_call,
+    parse_tokens,
+    template,
+)
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tokens import Token, tokenise
-from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, Text, names, substitute, walk
+from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, names, substitute, walk
 
 RESPONSE_SPELLINGS = frozenset(("y", "Y", "ŷ", "f"))
 """What a left side may call the response, unless a column has that name."""
@@ -46,19 +53,29 @@ class UnknownName(FormulaError):
 
 def read_formula(text: str, scope: Scope, *, with_constants: bool = False) -> Formula:
     """Parse `expression` or `left = expression`. Unknown names are errors unless they may be constants."""
-    tokens = tokenise(text)
-    split = _equals_sign(tokens)
-    tree = parse_tokens(tokens[split + 1 :], scope.build_call)
-    if split > 0:
-        tree = _solve(tokens[: split + 1], tree, scope)
+    tree = read_equation(tokenise(text), scope)
     for node in walk(tree):
-        if type(node) is Text:
-            end = node.position + len(node.text) + 2
-            raise FormulaError("Quoted text", node.position, end, "A formula takes numbers and column names.")
         if type(node) is Name and scope.aliases.get(node.name, node.name) == scope.response:
             advice = "A formula predicts it from other columns."
             raise FormulaError(f"The response '{node.name}' is used as an input", *_span(node), advice)
     return bind(tree, scope, with_constants=with_constants)
+
+
+def read_equation(tokens: list[Token], scope: Scope, precedence: Precedence = OUR_PRECEDENCE) -> Node:
+    """The tree for the response, with any left side undone and its names as typed."""
+    kinds = {token.kind for token in tokens}
+    split = equals_sign(tokens) if "=" in kinds else -1
+    tree = parse_tokens(tokens[split + 1 :], scope.build_call, precedence)
+    if "text" in kinds:
+        refuse_quotes(tokens)
+    return _solve(tokens[: split + 1], tree, scope) if split > 0 else tree
+
+
+def refuse_quotes(tokens: list[Token]) -> None:
+    """Only a condition on rows can use quoted text."""
+    for kind, _, start, end in tokens:
+        if kind == "text":
+            raise FormulaError("Quoted text", start, end, "A formula takes numbers and column names.")
 
 
 def bind(tree: Node, scope: Scope, *, with_constants: bool = False) -> Formula:
@@ -95,7 +112,7 @@ def _advice(name: str, scope: Scope) -> str:
     return f"The columns are: {', '.join(listed[:12])}{', ...' if listed[12:] else '.'}" if listed else ""
 
 
-def _equals_sign(tokens: list[Token]) -> int:
+def equals_sign(tokens: list[Token]) -> int:
     """The index of the `=` outside all brackets, or -1."""
     depth, found = 0, -1
     for index, (kind, _, start, end) in enumerate(tokens):

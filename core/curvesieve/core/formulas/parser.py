@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, reduce
+from functools import cache, cached_property, lru_cache, reduce
+from typing import NamedTuple
 
 from curvesieve.core.formulas.functions import ALIASES, BINDING, COMPARISONS, CONSTANTS, FUNCTIONS, NAMED
 from curvesieve.core.formulas.tokens import Token, tokenise
@@ -15,7 +16,46 @@ MAX_GROWTH = 20_000
 
 BuildCall = Callable[[Token, Sequence[Node]], Node]
 
+BESIDE = "beside"
+"""The kind of token for a product without its sign, as on paper."""
+COEFFICIENT = "coefficient"
+"""The same as in Julia, where it holds tighter than anything on its left: `1/2x` is `1/(2*x)`."""
+
+PROTECTED = frozenset(("pdiv", "pinv", "plog", "spow"))
+"""Our names for other tools' operators. Users give them to their own operators too, with other meanings."""
+
 _CALLABLE = frozenset((*NAMED, *ALIASES))
+_ARITHMETIC = frozenset("+-*/")
+_MEANINGS = {"chain": "and", BESIDE: "*", COEFFICIENT: "*"}
+
+
+@dataclass(frozen=True)
+class Precedence:
+    """Where another language groups operators differently from ours."""
+
+    minus_first: bool = False
+    """`-x^2` is `(-x)^2`."""
+    signed_numbers: bool = False
+    """`-2^x` is `(-2)^x`."""
+    powers_from_left: bool = False
+    chains_comparisons: bool = True
+    called: tuple[str, ...] = ()
+    """Operators whose meaning comes from the builder of calls. New ones hold as tightly as `*`."""
+
+    @cached_property
+    def bindings(self) -> dict[str, float]:
+        # The `and` inside a chain of comparisons holds tighter than a `not` in front of it.
+        return {
+            **dict.fromkeys((*self.called, BESIDE), BINDING["*"]),
+            **BINDING,
+            "(": -1,
+            "chain": BINDING["not"] + 0.5,
+            COEFFICIENT: BINDING["^"] - 0.5,
+            "negate": BINDING["^"] + 1 if self.minus_first else BINDING["negate"],
+        }
+
+
+OUR_PRECEDENCE = Precedence()
 
 
 class UnknownFunction(FormulaError):
@@ -38,13 +78,17 @@ def builtin_call(token: Token, arguments: Sequence[Node]) -> Node:
         raise UnknownFunction(token, "In Excel it is base 10 and elsewhere natural: write log10 or ln.")
     name = ALIASES.get(typed.lower(), typed.lower())
     if not is_builtin(typed):
-        close = get_close_matches(name, [*NAMED, "log"], n=1, cutoff=0.65)
-        advice = f"Did you mean '{close[0]}'?" if close else f"For a product write {typed}*(...)."
-        raise UnknownFunction(token, advice)
+        raise UnknownFunction(token, _advice(typed))
     if name in ("min", "max") and len(arguments) > 2:
         return reduce(lambda a, b: Call(name, (a, b)), arguments)
     check_arity(token, FUNCTIONS[name].arity, len(arguments))
     return Call(name, tuple(arguments))
+
+
+@lru_cache(maxsize=256)
+def _advice(typed: str) -> str:
+    close = get_close_matches(typed.lower(), [*NAMED, "log"], n=1, cutoff=0.65)
+    return f"Did you mean '{close[0]}'?" if close else f"For a product write {typed}*(...)."
 
 
 def check_arity(token: Token, wanted: int, given: int) -> None:
@@ -60,9 +104,11 @@ def parse(text: str, build_call: BuildCall = builtin_call) -> Node:
     return parse_tokens(tokenise(text), build_call)
 
 
-def parse_tokens(tokens: Sequence[Token], build_call: BuildCall = builtin_call) -> Node:
+def parse_tokens(
+    tokens: Sequence[Token], build_call: BuildCall = builtin_call, precedence: Precedence = OUR_PRECEDENCE
+) -> Node:
     """The tree of tokens that close with an `end` token."""
-    return _Parser(build_call).run(tokens)
+    return _Parser(build_call, precedence).run(tokens)
 
 
 @cache
@@ -71,50 +117,66 @@ def template(text: str) -> Node:
     return substitute(parse(text), {name: Call(name, ()) for name in CONSTANTS})
 
 
-@dataclass(slots=True)
-class _Bracket:
-    """An open bracket, with the heights of the stacks where it opened."""
+class _Bracket(NamedTuple):
+    """An open bracket, with the number of operands that stood before it."""
 
     token: Token
     function: Token | None
-    operators: int
     operands: int
 
 
 class _Parser:
-    def __init__(self, build_call: BuildCall) -> None:
+    def __init__(self, build_call: BuildCall, precedence: Precedence) -> None:
         self.build_call = build_call
+        self.precedence = precedence
+        self.bindings = precedence.bindings
         self.operands: list[Node] = []
-        self.operators: list[str] = []
+        # An open bracket holds nothing, so no operator is applied across one.
+        self.operators = ["("]
+        self.called: list[Token] = []
         self.brackets: list[_Bracket] = []
         self.sizes: dict[Node, int] = {}
         self.growth = 0
 
     def run(self, tokens: Sequence[Token]) -> Node:
+        operands, operators, bindings = self.operands, self.operators, self.bindings
         wants_value = True
+        before = None
+        # The commonest tokens are dealt with here, since a call for each would take a third of the time.
         for index, token in enumerate(tokens):
-            before = tokens[index - 1] if index else None
+            kind = token.kind
             if wants_value:
-                is_call = token.kind == "name" and tokens[index + 1].kind == "("
-                wants_value = is_call or self.value(token, before)
+                if kind == "number":
+                    operands.append(Number(float(token.text)))
+                    wants_value = False
+                elif kind != "name":
+                    wants_value = self.value(token, before)
+                elif tokens[index + 1].kind != "(":
+                    operands.append(Name(token.text, token.start))
+                    wants_value = False
+            elif kind in _ARITHMETIC:
+                if bindings[operators[-1]] >= bindings[kind]:
+                    self.reduce(bindings[kind])
+                operators.append(kind)
+                wants_value = True
+            elif kind == ")":
+                self.close(token)
             else:
                 wants_value = self.operator(token, tokens[index - 1])
-        return self.operands[0]
+            before = token
+        return operands[0]
 
     def value(self, token: Token, before: Token | None) -> bool:
-        """Take a token where a value must start, and say whether one is still wanted."""
+        """Take a bracket, a sign or text where a value must start, and say whether one is still wanted."""
         kind = token.kind
-        if kind == "number":
-            self.operands.append(Number(float(token.text)))
-        elif kind == "name":
-            self.operands.append(Name(token.text, token.start))
-        elif kind == "text":
-            self.operands.append(Text(token.text, token.start))
-        elif kind == "(":
+        if kind == "(":
             if len(self.brackets) == MAX_DEPTH:
                 raise FormulaError(f"Brackets are nested more than {MAX_DEPTH:,} deep", token.start)
             function = before if before and before.kind == "name" else None
-            self.brackets.append(_Bracket(token, function, len(self.operators), len(self.operands)))
+            self.brackets.append(_Bracket(token, function, len(self.operands)))
+            self.operators.append(kind)
+        elif kind == "text":
+            self.operands.append(Text(token.text, token.start))
         elif kind in ("-", "not"):
             self.operators.append("negate" if kind == "-" else kind)
         elif kind != "+":
@@ -122,26 +184,24 @@ class _Parser:
             if before is None:
                 raise FormulaError("A value is missing", token.start, token.end, advice)
             raise FormulaError(f"A value is missing after '{before.text}'", before.start, before.end, advice)
-        return kind in ("(", "-", "+", "not")
+        return kind != "text"
 
     def operator(self, token: Token, before: Token) -> bool:
         """Take a token that follows a value, and say whether another value is wanted."""
         kind = "==" if token.kind == "=" else token.kind
-        if kind in COMPARISONS:
-            self.compare(kind, token)
-        elif kind in BINDING and kind != "not":
-            self.reduce(BINDING[kind] + (kind == "^"))
-            self.operators.append(kind)
-        elif kind == ",":
+        if kind == ",":
             if not self.brackets or not self.brackets[-1].function:
                 raise FormulaError("Unexpected ','", token.start, token.end, "Write decimals with a point.")
             self.reduce(0)
-        elif kind == ")":
-            self.close(token)
         elif kind == "end":
             if self.brackets:
                 raise FormulaError("No ')' closes the '('", self.brackets[-1].token.start, None, "Add one.")
             self.reduce(0)
+        elif kind in self.bindings and kind not in ("not", "("):
+            self.make_way(kind, token, before)
+            self.operators.append(kind)
+            if kind in self.precedence.called:
+                self.called.append(token._replace(text=kind))
         else:
             advice = f"For a product write {before.text}*{token.text}."
             if before.text in NAMED:
@@ -149,30 +209,66 @@ class _Parser:
             raise FormulaError(
                 f"An operator is missing before '{token.text}'", token.start, token.end, advice
             )
-        return kind not in (")", "end")
+        return kind != "end"
 
-    def compare(self, kind: str, token: Token) -> None:
-        """Start a comparison; `a < b < c` becomes `a < b and b < c`."""
-        self.reduce(BINDING[kind] + 1)
-        if len(self.operators) > self.floor() and self.operators[-1] in COMPARISONS:
-            middle = self.operands[-1]
-            self.grow(self.size(middle), token)
-            self.reduce(BINDING[kind])
-            self.operators.append("chain")
-            self.operands.append(middle)
-        self.operators.append(kind)
+    def make_way(self, kind: str, token: Token, before: Token) -> None:
+        """Apply whatever must be complete before this operator."""
+        rules, operators, binding = self.precedence, self.operators, self.bindings[kind]
+        if kind == "^":
+            if rules.signed_numbers and operators[-1] == "negate" and before.kind == "number":
+                self.operands[-1] = _negated(self.operands[-1])
+                operators.pop()
+            self.reduce(binding + (not rules.powers_from_left))
+            if rules.powers_from_left and operators[-2:] == ["^", "negate"]:
+                raise FormulaError("A chain of powers with a sign", token.start, token.end, "Add brackets.")
+        elif kind in COMPARISONS and rules.chains_comparisons:
+            self.reduce(binding + 1)
+            if operators[-1] in COMPARISONS:
+                # `a < b < c` becomes `a < b and b < c`.
+                middle = self.operands[-1]
+                self.grow(self.size(middle), token)
+                self.reduce(binding)
+                operators.append("chain")
+                self.operands.append(middle)
+        elif kind == BESIDE:
+            self.reduce(binding + 1)
+            if operators[-1] == "/":
+                advice = "Bracket the divisor, or write the multiplication sign."
+                raise FormulaError("It is unclear where the divisor ends", token.start, token.end, advice)
+            self.reduce(binding)
+        elif kind != COEFFICIENT:
+            self.reduce(binding)
 
     def close(self, token: Token) -> None:
         if not self.brackets:
             raise FormulaError("No '(' opens the ')'", token.start, token.end, "Remove it or add a '('.")
         self.reduce(0)
-        bracket = self.brackets.pop()
-        if bracket.function:
-            arguments = self.operands[bracket.operands :]
-            built = self.build_call(bracket.function, arguments)
-            if type(built) is not Call or built.arguments != tuple(arguments):
-                self.grow(self.size(built) - sum(map(self.size, arguments)), bracket.function)
-            self.operands[bracket.operands :] = [built]
+        self.operators.pop()
+        _, function, first = self.brackets.pop()
+        if function:
+            self.operands[first:] = [self.call(function, tuple(self.operands[first:]))]
+
+    def reduce(self, binding: float) -> None:
+        """Apply the waiting operators that hold at least this tightly."""
+        operators, operands, bindings = self.operators, self.operands, self.bindings
+        while bindings[operators[-1]] >= binding:
+            operator, last = operators.pop(), operands.pop()
+            if operator in _ARITHMETIC:
+                operands[-1] = Call(operator, (operands[-1], last))
+            elif operator == "negate":
+                operands.append(_negated(last))
+            elif operator == "not":
+                operands.append(Call(operator, (last,)))
+            elif operator in self.precedence.called:
+                operands[-1] = self.call(self.called.pop(), (operands[-1], last))
+            else:
+                operands[-1] = Call(_MEANINGS.get(operator, operator), (operands[-1], last))
+
+    def call(self, function: Token, arguments: tuple[Node, ...]) -> Node:
+        built = self.build_call(function, arguments)
+        if type(built) is not Call or built.arguments != arguments:
+            self.grow(self.size(built) - sum(map(self.size, arguments)), function)
+        return built
 
     def grow(self, gain: int, token: Token) -> None:
         """Count what is written out more than once, which nesting would multiply without bound."""
@@ -193,21 +289,6 @@ class _Parser:
                 sizes[pending.pop()] = 1 + sum(sizes[argument] for argument in arguments)
         return sizes[tree]
 
-    def floor(self) -> int:
-        return self.brackets[-1].operators if self.brackets else 0
 
-    def reduce(self, binding: float) -> None:
-        """Apply the waiting operators that hold at least this tightly."""
-        floor, operators, operands = self.floor(), self.operators, self.operands
-        while len(operators) > floor and _BINDING[operators[-1]] >= binding:
-            operator, last = operators.pop(), operands.pop()
-            if operator == "negate" and isinstance(last, Number):
-                operands.append(Number(-last.value))
-            elif operator in ("negate", "not"):
-                operands.append(Call(operator, (last,)))
-            else:
-                operands[-1] = Call("and" if operator == "chain" else operator, (operands[-1], last))
-
-
-# The `and` inside a chain of comparisons holds tighter than a `not` in front of it.
-_BINDING = {**BINDING, "chain": BINDING["not"] + 0.5}
+def _negated(node: Node) -> Node:
+    return Number(-node.value) if type(node) is Number else Call("negate", (node,))

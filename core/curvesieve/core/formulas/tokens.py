@@ -8,18 +8,23 @@ from curvesieve.core.formulas.tree import FormulaError
 
 MAX_LENGTH = 100_000
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_LOWER = str.maketrans(_RAISED + "⁻", "0123456789-")
-NAME = rf"[^\W\d{_RAISED}][^\W{_RAISED}]*"
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LOWER = str.maketrans(RAISED + "⁻", "0123456789-")
+NAME = rf"[^\W\d{RAISED}][^\W{RAISED}]*"
+NUMBER = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+−]?[0-9]++)?"
 _TOKEN = re.compile(
-    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
-    |(?P<name>{NAME})
-    |(?P<sign>\*\*|<=|>=|==|!=|<>|&&|\|\||[-+*/^(),<>=−–×·⋅÷≤≥≠])
-    |(?P<raised>⁻?[{_RAISED}]+)
-    |(?P<text>"[^"]*"|'[^']*'|“[^”]*”)
-    |(?P<other>[^\s\u200b\ufeff])""",
+    rf"""([\s\u200b\ufeff]*+)
+    (?:(\*\*|<=|>=|==|!=|<>|&&|\|\||[-+*/^(),<>=−–×·⋅÷≤≥≠])
+    |({NAME})
+    |({NUMBER})
+    |(⁻?[{RAISED}]+)
+    |("[^"]*"|'[^']*'|“[^“”]*”)
+    |(.)|$)""",
     re.VERBOSE,
 )
+_WORDS = frozenset(("and", "or", "not"))
+# Twice as fast as calling Token, which matters in a file of many formulas.
+_new = tuple.__new__
 _SPELLINGS = {"**": "^", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "&&": "and", "||": "or"}
 _SPELLINGS |= {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!="}
 _ADVICE = {
@@ -42,28 +47,41 @@ class Token(NamedTuple):
     end: int
 
 
-def tokenise(text: str) -> list[Token]:
-    """The tokens of `text`, closed by an `end` token."""
+def check_length(text: str) -> None:
+    """Refuse a formula that is too long."""
     if len(text) > MAX_LENGTH:
         raise FormulaError(f"The formula passes the limit of {MAX_LENGTH:,} characters", MAX_LENGTH)
+
+
+def tokenise(text: str, signs: str = "") -> list[Token]:
+    """The tokens of `text`, closed by an `end` token. `signs` are further characters to let through."""
+    check_length(text)
     tokens = []
-    for match in _TOKEN.finditer(text):
-        kind, word = match.lastgroup, match[0]
-        start, end = match.span()
-        if kind == "sign":
-            tokens.append(Token(_SPELLINGS.get(word, word), word, start, end))
-        elif kind == "number":
-            word = word.replace("−", "-")
-            if math.isinf(float(word)):
+    end = 0
+    for gap, sign, name, number, raised, quoted, other in _TOKEN.findall(text):
+        start = end + len(gap)
+        if sign:
+            end = start + len(sign)
+            tokens.append(_new(Token, (_SPELLINGS.get(sign, sign), sign, start, end)))
+        elif name:
+            end = start + len(name)
+            tokens.append(_new(Token, (name if name in _WORDS else "name", name, start, end)))
+        elif number:
+            end = start + len(number)
+            number = number.replace("−", "-")
+            if float(number) == math.inf:
                 raise FormulaError("Too large a number", start, end, "The limit is about 1.8e308.")
-            tokens.append(Token(kind, word, start, end))
-        elif kind == "name":
-            tokens.append(Token(word if word in ("and", "or", "not") else kind, word, start, end))
-        elif kind == "text":
-            tokens.append(Token(kind, word[1:-1], start, end))
-        elif kind == "raised":
-            tokens += [Token("^", word, start, end), Token("number", word.translate(_LOWER), start, end)]
-        else:
-            raise FormulaError(f"Unexpected {word!r}", start, end, _ADVICE.get(word, "Remove it."))
+            tokens.append(_new(Token, ("number", number, start, end)))
+        elif quoted:
+            end = start + len(quoted)
+            tokens.append(Token("text", quoted[1:-1], start, end))
+        elif raised:
+            end = start + len(raised)
+            tokens += [Token("^", raised, start, end), Token("number", raised.translate(_LOWER), start, end)]
+        elif other:
+            end = start + 1
+            if other not in signs:
+                raise FormulaError(f"Unexpected {other!r}", start, end, _ADVICE.get(other, "Remove it."))
+            tokens.append(Token(other, other, start, end))
     tokens.append(Token("end", "", len(text), len(text)))
     return tokens

@@ -1,32 +1,68 @@
 """Text from a file or a paste becomes formulas over the columns of a table."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from curvesieve.core.arrays import Bools
 from curvesieve.core.errors import InputError
-from curvesieve.core.formulas.definitions import is_definition, read_definitions
-from curvesieve.core.formulas.formula import Scope, read_formula
-from curvesieve.core.importers.results import Import, ImportedFormula, ImportOptions
+from curvesieve.core.formulas.definitions import BadDefinition, defined_name, read_definitions
+from curvesieve.core.importers import findings
+from curvesieve.core.importers.detection import possible_dialects
+from curvesieve.core.importers.dialects import OURS, Dialect, find_dialect
+from curvesieve.core.importers.interpretation import Interpretation, Setting
+from curvesieve.core.importers.layouts import MAX_CHARACTERS, read_listing
+from curvesieve.core.importers.listing import Entry, spread
+from curvesieve.core.importers.results import Import, ImportedFormula, ImportOptions, Question
+from curvesieve.core.importers.translation import Translator, signature
 from curvesieve.core.progress import Progress
 from curvesieve.core.tables.table import Table
 from curvesieve.core.tables.text import decode
 
 FIND_OUT = ImportOptions()
 
+_MOST_BAD_DEFINITIONS = 10
+_NO_TABLE = Table(())
+
 
 def read_formula_file(path: str | Path) -> str:
     """The text of a file of formulas."""
     try:
-        return decode(Path(path).read_bytes())
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_CHARACTERS + 1)
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror}.") from None
+    if len(data) > MAX_CHARACTERS:
+        raise InputError(f"{Path(path).name} passes the limit of {MAX_CHARACTERS // 10**6} MB for formulas.")
+    try:
+        return decode(data)
+    except InputError:
+        raise InputError(f"{Path(path).name} holds binary data, not formulas.") from None
 
 
 def looks_like_formulas(text: str) -> bool:
-    """Whether dropped or pasted text holds formulas rather than a table."""
-    lines = [line for line in text[:65_536].splitlines() if line.strip() and not line.startswith("#")]
-    return 2 * sum(bool(re.search(r"[*^=]|[a-z]\(", line)) for line in lines) > len(lines)
+    """Whether dropped or pasted text holds formulas rather than a table. Only its start is read."""
+    listing = read_listing(text[:20_000], "", ())
+    if listing.dialects or (listing.definitions and not listing.entries):
+        return True
+    listing = replace(listing, entries=spread(listing.entries, 30))
+    translator = Translator(_NO_TABLE, "", {}, ())
+    dialect = possible_dialects(listing, translator, None)[0][0]
+    count = 0
+    for entry in listing.entries:
+        # Dates, codes such as A-1 and headers such as `rate (1/s)` parse too.
+        if re.search(
+            r"[*^=+×·²\\]|\b(?:[a-z]\w*+|[A-Z]{3,}+)\.?\(| [-−/] |[0-9)]/[^\W\d]|[^\W\d]/[0-9(]", entry.text
+        ):
+            right = (
+                entry.text.partition("=")[2] if dialect is OURS and entry.text.count("=") == 1 else entry.text
+            )
+            translation = translator.translate(right, dialect)
+            count += bool(translation.names or translation.unknown_functions)
+    return 3 * (count + len(listing.definitions)) > len(listing.entries)
 
 
 def import_formulas(
@@ -39,20 +75,85 @@ def import_formulas(
     progress: Progress | None = None,
 ) -> Import:
     """Read all formulas in `text`. `response` is an identifier; `train` marks the rows of stated losses."""
-    lines = [(number, line.partition("#")[0].strip()) for number, line in enumerate(text.splitlines(), 1)]
+    chosen = find_dialect(options.dialect) if options.dialect else None
     columns = {column.identifier for column in table.columns}
-    definitions = (*options.definitions, *(line for _, line in lines if is_definition(line, columns)))
-    aliases = {name: table.column(key).identifier for name, key in options.mapping.items()}
-    scope = Scope(columns, response, aliases, read_definitions(definitions))
-    formulas = []
-    for number, line in lines:
-        if line and line not in definitions:
-            name, _, typed = (part.strip() for part in line.rpartition(":"))
-            try:
-                formula = read_formula(typed, scope, with_constants=True)
-                formulas.append(ImportedFormula(name, formula.text if aliases or definitions else typed))
-            except InputError as error:
-                formulas.append(ImportedFormula(name, typed, f"{source}, line {number}: {error}"))
-    if not formulas and not definitions:
+    listing = read_listing(text, source, columns, chosen.name if chosen else "")
+    if not listing.entries and not listing.definitions:
         raise InputError(f"There is no formula in {source}.")
-    return Import(tuple(formulas), "curvesieve", definitions=definitions)
+    definitions, refused = _usable_definitions(options.definitions, listing.definitions, source)
+    translator = Translator(table, response, options.mapping, definitions)
+    setting = Setting(listing, table, response, train, translator, progress or Progress())
+    dialects, passed_over = possible_dialects(listing, translator, chosen)
+    with np.errstate(all="ignore"):
+        readings, question = _choose(setting, dialects, source)
+        reading = readings[0]
+        unknown = {name: count for t in reading.translations for name, count in t.unknown_functions}
+        explanation = reading.explanation
+        return Import(
+            (*findings.formulas(reading, source), *refused),
+            reading.dialect.name,
+            findings.variables(reading),
+            tuple(signature(name, count) for name, count in unknown.items()),
+            tuple(filter(None, (question, findings.mapping_question(reading, source)))),
+            tuple(findings.notes(reading, source)),
+            tuple(filter(None, (passed_over, *findings.warnings(reading, source)))),
+            definitions,
+            tuple(other.dialect.name for other in readings) if question else (),
+            explanation.response if explanation and explanation.response != response else "",
+        )
+
+
+def import_typed(
+    text: str, table: Table, response: str, options: ImportOptions = FIND_OUT
+) -> ImportedFormula:
+    """One formula in our own syntax. It stays as typed unless it uses the mapping or the definitions."""
+    translator = Translator(table, response, options.mapping, options.definitions)
+    translation = translator.translate(text, OURS)
+    if translation.error or translation.is_as_typed:
+        return ImportedFormula("", text, translation.error, original=text)
+    meanings = {name: translator.mapping.get(name, name) for name in translation.names}
+    return ImportedFormula("", translation.text(meanings), original=text)
+
+
+def _usable_definitions(
+    given: Sequence[str], found: Sequence[Entry], source: str
+) -> tuple[tuple[str, ...], list[ImportedFormula]]:
+    """The definitions to use, where the text's own win, and an error for each bad one in the text."""
+    lines = {entry.text: entry.line for entry in found}
+    refused: list[ImportedFormula] = []
+    while True:
+        latest = tuple({defined_name(text): text for text in (*given, *lines)}.values())
+        try:
+            read_definitions(latest)
+        except BadDefinition as error:
+            if error.text not in lines:
+                raise
+            message = findings.place(source, lines.pop(error.text)) + str(error)
+            if len(refused) == _MOST_BAD_DEFINITIONS:
+                raise InputError(message) from None
+            refused.append(ImportedFormula("", error.text, message, original=error.text))
+        else:
+            return latest, refused
+
+
+def _choose(
+    setting: Setting, dialects: list[Dialect], source: str
+) -> tuple[list[Interpretation], Question | None]:
+    """The interpretations that remain, the best first, and a question if they give different values."""
+    entries, translator, progress = setting.listing.entries, setting.translator, setting.progress
+    done = translator.translate_all(entries, dialects[0], progress)
+    readings = [Interpretation(setting, dialects[0], done)]
+    for dialect in dialects[1:]:
+        other = Interpretation(
+            setting, dialect, translator.translate_again(entries, dialect, dialects[0], done, progress)
+        )
+        if all(reading.first_difference(other) is not None for reading in readings):
+            readings.append(other)
+    most = max(len(reading.agreement.matches) for reading in readings)
+    readings = [reading for reading in readings if len(reading.agreement.matches) == most]
+    index = readings[0].first_difference(readings[1]) if readings[1:] else None
+    return (
+        (readings[:1], None)
+        if index is None
+        else (readings, findings.dialect_question(readings, index, source))
+    )

@@ -1,0 +1,90 @@
+"""The formulas in a piece of Python, MATLAB or Julia: its expressions, with assigned names filled in."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from curvesieve.core.formulas.tokens import MAX_LENGTH, NAME
+from curvesieve.core.importers.listing import Entry, depth
+
+_LONGEST_STATEMENT = 50
+_MAX_FILLED = 10 * MAX_LENGTH
+
+_SCAFFOLD = re.compile(r'(?:import|from|using|clear|clc|close)\s+\w|(?:end|endfunction|clear|clc)$|""".*"""$')
+_HEAD = re.compile(
+    rf"(?:def|function)\s++(?:(?>{NAME})\s*+=\s*+)?((?>{NAME}))\s*+\(([^()]*+)\)(?:\s*+->[^:]*+)?:?"
+)
+_ASSIGNMENT = re.compile(rf"(?:const\s++)?((?>{NAME}))\s*+\.?=(?!=)\s*+")
+_ANONYMOUS = re.compile(
+    rf"(?:lambda\b([^:]*+):|@\s*+\(([^()]*+)\)|\(([^()]*+)\)\s*+->|((?>{NAME}))\s*+->)\s*+"
+)
+_USED = re.compile(rf"""(?<![\w.'"])(?>{NAME})(?!\s*+[(\[])""")
+
+
+def read_script(lines: Sequence[Entry], *, percent_comments: bool) -> tuple[list[Entry], frozenset[str]]:
+    """The expressions that no later statement uses, and the parameters of the functions among them."""
+    results: dict[int, Entry] = {}
+    assigned: dict[str, tuple[int, str]] = {}
+    parameters: set[str] = set()
+    function, filled = "", 0
+
+    def fill(match: re.Match[str]) -> str:
+        nonlocal filled
+        if match[0] not in assigned or match[0] in hidden or filled > _MAX_FILLED:
+            return match[0]
+        index, value = assigned[match[0]]
+        results.pop(index, None)
+        filled += len(value)
+        return f"({value})"
+
+    for index, statement in enumerate(_statements(lines, percent_comments)):
+        text, target, hidden = statement.text, "", []
+        if head := _HEAD.match(text):
+            function, text = head[1], text[head.end() :].strip()
+            own = [re.split("[:=]", parameter)[0].strip() for parameter in head[2].split(",")]
+            parameters.update(own[:1])
+            assigned = {name: value for name, value in assigned.items() if name not in own}
+        if not text or _SCAFFOLD.match(text):
+            continue
+        text = re.sub(r"^return\b\s*", "", text)
+        if assignment := _ASSIGNMENT.match(text):
+            target, text = assignment[1], text[assignment.end() :]
+        if anonymous := _ANONYMOUS.match(text):
+            hidden = re.findall(NAME, anonymous[anonymous.lastindex or 0])
+            parameters.update(hidden[:1])
+            text = text[anonymous.end() :]
+        if assigned:
+            text = _USED.sub(fill, text)
+        if target and not anonymous:
+            assigned[target] = index, text
+        name = statement.name or (target if anonymous else function)
+        results[index] = Entry(
+            statement.line, f"{target} = {text}" if target and not anonymous else text, name
+        )
+    # A number that is assigned and never used is a leftover, not a formula.
+    formulas = [entry for entry in results.values() if not re.fullmatch(r"\w+ = [-+.\deE]+", entry.text)]
+    return formulas or list(results.values()), frozenset(parameters)
+
+
+def _statements(lines: Sequence[Entry], percent_comments: bool) -> Iterator[Entry]:
+    texts = [line.text.partition("%")[0].strip() if percent_comments else line.text for line in lines]
+    texts = [text.removeprefix(">>> ").removeprefix(">> ").removeprefix("julia> ") for text in texts]
+    start = 0
+    while start < len(texts):
+        end = _statement_end(texts, start)
+        joined = " ".join(text.removesuffix("...").removesuffix("\\") for text in texts[start:end])
+        for text in joined.split(";"):
+            if text.strip():
+                yield lines[start]._replace(text=text.strip())
+        start = end
+
+
+def _statement_end(texts: Sequence[str], start: int) -> int:
+    """Lines run on after a mark, or inside brackets where an operator joins them."""
+    opened = 0
+    for end in range(start + 1, min(start + _LONGEST_STATEMENT, len(texts)) + 1):
+        text, following = texts[end - 1], texts[end] if end < len(texts) else ""
+        opened += depth(text)
+        is_joined = text.endswith((*"+-*/(,",)) or following.startswith((*"+-*/)",))
+        if not text.endswith(("...", "\\")) and not (opened > 0 and is_joined):
+            return end if opened == 0 else start + 1
+    return start + 1
