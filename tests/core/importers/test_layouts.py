@@ -93,7 +93,8 @@ def test_an_ai_feynman_formula_may_start_with_a_number():
 
 @pytest.mark.parametrize(
     "text",
-    ["import numpy as np\na = 2.5\nunused = 3\ndef model(t):\n    T = t + 273\n    return (a *\n  np.exp(-1/T))",
+    ["import numpy as np\na = 2.5\nunused = 3\ndef model(t):\n"
+     "    T = t + 273\n    return (a *\n  np.exp(-1/T))",
      "% fitted\na = 2.5; T = t + 273;\nmodel = @(t) a .* ...\n exp(-1./T);",
      "function y = model(t)\n  y = 2.5*exp(-1./(t + 273));\nend"],
 )  # fmt: skip

@@ -89,7 +89,7 @@ def _extensions(
     free = np.array([i for i, column in enumerate(columns) if column not in taken], np.int64)
     shifted = _shifted(names, mapping, columns)
     every = _assignments(free, len(names))
-    allowed = int(np.clip(budget.left / 8 / (_CALL_COST + 40 * check.data.count), 8, 400))
+    allowed = int(np.clip(budget.left / 4 / (_CALL_COST + 40 * check.data.count), 8, max(400, len(columns))))
     found: dict[tuple[int, ...], tuple[float, dict[str, str]]] = {}
     for choices in (shifted, every):
         if len(choices) > 8:
