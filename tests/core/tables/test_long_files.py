@@ -82,6 +82,14 @@ def test_a_second_table_deep_in_the_file_is_found(small_pages):
     assert reading.table.column("c").values.tolist() == [5] * 4000
 
 
+def test_ragged_lines_and_cells_that_span_lines_keep_their_places(small_pages, contents):
+    notes = ["a\nb" if i % 700 == 9 else "ok" * (i % 3 == 0) for i in range(5000)]
+    lines = [f"{i},2.5" + (f',"{note}"' if note else "") for i, note in enumerate(notes)]
+    table = examine("\n".join(["x,y,note", *lines])).table
+    assert contents(table) == {"x": list(range(5000)), "y": [2.5] * 5000, "note": notes}
+    assert table.notes == ()
+
+
 def test_progress_rises_to_one_and_cancelling_stops_the_reading(small_pages):
     data, fractions = "x,y\n" + "1,2\n" * 20_000, []
     examine(data, progress=Progress(lambda fraction, _: fractions.append(fraction)))

@@ -29,6 +29,8 @@ SAVED = {
     "unlabelled total": CSV + ",33.61\n",
     "footer": CSV + "\nExported by,Ann\nRows,3\n",
     "remark and empty rows": CSV.replace("800", "\n,\nvalve changed\n800"),
+    "commented out": CSV.replace("800", "#760,9.8\n800"),
+    "historian": "t,H2\nDescription,Hydrogen\nUnits,%\nMin,0\nMax,100\n".replace("t,", "t (°C),") + BODY,
     "header again": CSV.replace("800", "t (°C),H2 (%)\n800"),
     "pages": CSV.replace("800", "\nPage 2\nt (°C),H2 (%)\n800"),
     "joined files": CSV.replace("1000", "\nt (°C),H2 (%)\n1000"),

@@ -36,6 +36,14 @@ def test_replicates_become_long_rows(text, contents):
     assert not reading.plain
 
 
+def test_a_setting_written_once_for_its_replicates_is_filled_in(contents):
+    text = "t,y\n750,9.69\n,9.88\n800,11.54\n,10.29\n"
+    assert contents(read_pasted(text))["t"] == [750, 750, 800, 800]
+    assert contents(read_pasted(text, ReadOptions(replicates="keep")))["t"] == [750, None, 800, None]
+    assert contents(read_pasted(text + "900,16\n"))["t"] == [750, None, 800, None, 900]
+    assert contents(read_pasted(text.replace("\n,", "\nBad,")))["t"] == [750, None, 800, None]
+
+
 def test_numbered_rows_under_settings_are_replicates(contents):
     table = read_pasted(f"H2 (%)\nt (°C),{T}\n1,{H2[0]}\n2,{H2[1]}\n")
     assert contents(table)["H2 (%)"] == LONG["H2 (%)"]

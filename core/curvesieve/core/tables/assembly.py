@@ -9,15 +9,14 @@ import numpy as np
 from curvesieve.core.progress import Progress
 from curvesieve.core.tables.column_cells import Body, ColumnCells
 from curvesieve.core.tables.columns import ColumnReader, Draft, Question
-from curvesieve.core.tables.headings import headers
+from curvesieve.core.tables.headings import UNITS_LABEL, headers
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.options import ReadOptions
-from curvesieve.core.tables.reshaping import is_sideways, stack_replicates, turn
+from curvesieve.core.tables.reshaping import fill_settings, is_sideways, stack_replicates, turn
 from curvesieve.core.tables.rows import NUMBER, Row, text_of
 from curvesieve.core.tables.selection import Selection, note_skipped
 from curvesieve.core.tables.units import bare_unit
 
-_UNIT_COLUMN = re.compile(r"(?i)units?|uom|einheit|unité")
 _CAPTION = re.compile(r"(?i)^tab(?:le|elle|\.) ?\d+[.:]? *")
 _LONGEST_NAME = 30
 
@@ -40,6 +39,7 @@ def assemble(
     width = max(body.width, len(heading.names.kinds) if heading.names else 0)
     names, grouped = headers(heading, [row for row in rows if row.number < block.rows[0].number], width)
     units = [bare_unit(text_of(heading.units.cell(i))) if heading.units else "" for i in range(width)]
+    units = ["" if UNITS_LABEL.fullmatch(unit) else unit for unit in units]
     used = heading.rows + ([heading.groups] if grouped and heading.groups else [])
     note_skipped(rows, selection, used, body.lines, notes)
     sideways = options.orientation == "sideways" or (options.orientation is None and is_sideways(block))
@@ -71,7 +71,12 @@ def assemble(
         progress.report(0.7 + 0.3 * (number - 1) / len(columns), "Reading columns")
         drafts.append(reader.read(cells, names[cells.index] or f"column {number}", units[cells.index]))
     drafts = _with_neighbours(drafts, [bool(names[cells.index]) for cells in columns], notes)
-    stacked = stack_replicates(drafts, options.replicates, sideways, title, notes)
+    stacked = drafts
+    if options.replicates != "keep":
+        asked = options.replicates == "stack"
+        stacked = stack_replicates(
+            fill_settings(drafts, columns[0].loose, notes), asked, sideways, title, notes
+        )
     found = replace(
         options,
         decimal=next((mark for mark, _ in reader.decimals.most_common()), options.decimal),
@@ -117,7 +122,7 @@ def _with_neighbours(drafts: list[Draft], named: list[bool], notes: Notes) -> li
                     notes.add(
                         f"Column {quoted(left.header)} includes the time of day from {quoted(right.header)}."
                     )
-        elif left.kind == "number" and right.kind == "text" and _UNIT_COLUMN.fullmatch(right.header):
+        elif left.kind == "number" and right.kind == "text" and UNITS_LABEL.fullmatch(right.header):
             units = [unit for unit in dict.fromkeys(right.values) if unit]
             if len(units) == 1:
                 completed[index] = replace(left, unit=left.unit or units[0])

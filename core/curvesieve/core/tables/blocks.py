@@ -71,7 +71,7 @@ class Block:
         words = sum(len(row.cells if "  " in row.line.strip() else row.line.split()) for row in sample)
         alike = sum(row.kinds == self.usual_kinds.rstrip() for row in sample)
         mostly_words = 2 * sum(row.pattern.figures.bit_count() for row in sample) < words
-        return mostly_words and (self.figure_columns < 2 or 2 * alike <= len(sample)) and self.count < 10
+        return mostly_words and (2 * alike <= len(sample) or (self.figure_columns < 2 and self.count < 10))
 
     @cached_property
     def convincing(self) -> bool:
@@ -119,6 +119,8 @@ class _Run:
         figures, texts, _ = row.pattern
         agree, clash = (figures & self.figures).bit_count(), (texts & self.figures).bit_count()
         apart = row.number > last.end + 1
+        if row.kind(0) == TEXT and not self.labelled and text_of(row.cells[0]).startswith(("#", "//")):
+            return False  # The row is commented out.
         if figures >> self.width and (apart or self.labelled) and not (row.line and self.heading.names):
             return False
         if not agree:
@@ -260,7 +262,17 @@ def find_blocks(rows: list[Row], progress: Progress, after: int = 0) -> list[Blo
     if not sure:
         largest = max((block.size for block in blocks), default=0)
         sure = [block for block in blocks if 4 * block.size >= largest and _is_possible(block, len(rows))]
+        sure = [block for block in sure if block.heading.names and not block.labelled] or sure
+    if rows and rows[0].line and _is_by_chance(sure, rows):
+        return []
     return [part for block in sure for part in _side_by_side(block)]
+
+
+def _is_by_chance(blocks: list[Block], rows: list[Row]) -> bool:
+    """In a long text with many numbers, a few lines here and there will look alike."""
+    tidy = sum(row.count for block in blocks for row in block.rows if not row.pattern.texts)
+    even = any(len({row.kinds for row in block.rows}) == 1 and block.count > 5 for block in blocks)
+    return not even and 2 * tidy < sum(block.count for block in blocks) < len(rows) / 4
 
 
 def _is_possible(block: Block, rows: int) -> bool:

@@ -51,6 +51,7 @@ _DAYS = (
 )
 _PATTERNS = [
     *(rf"(?:[^\W\d_]{{2,10}}[.,]? )??{day}(?:(?:[t_]|,? +){_CLOCK % (2, '.')})?" for day in _DAYS),
+    r"(?P<minute>00?):(?P<second>00)[.,](?P<fraction>0{1,9})",
     _CLOCK % (4, ""),
 ]
 _ZEROS = str.maketrans("123456789", "0" * 9)
@@ -108,7 +109,7 @@ def read_stamps(letters: NDArray[np.uint8]) -> Stamps:
     for shape, rows in groups:
         if match := match_shape(shape.rstrip(b"\0").decode(errors="replace")):
             readings = _read_shape(match, digits[rows])
-            zoned |= bool(match["zone"])
+            zoned |= bool(match.groupdict().get("zone"))
             if "" in readings:
                 fixed[rows] = readings[""]
             else:

@@ -22,6 +22,9 @@ def split_rows(lines: list[str], separator: str, first: int = 1) -> Iterator[Row
     index = 0
     while index < len(lines):
         line, height = lines[index].strip("\0\x1a\ufeff"), 1
+        if not line:
+            index += 1
+            continue
         if len(line) > limits.COLUMNS:
             limits.check(len(line), limits.LINE_BYTES, "bytes in one line")
             width = len(line.split()) if separator == SPACES else line.count(separator)
@@ -92,6 +95,14 @@ def find_separator(text: bytes) -> str:
                 else _ONE_COLUMN
             )
     return best
+
+
+def header_width(text: bytes, separator: str) -> int:
+    """How many cells the header of the first table near the start of the text has; 0 if there is none."""
+    rows = list(split_rows([line.decode() for line in text[:_SAMPLE_BYTES].splitlines()[:-1]], separator))
+    return next(
+        (len(block.heading.names.cells) for block in find_blocks(rows, Progress()) if block.heading.names), 0
+    )
 
 
 def _sample(text: bytes) -> list[bytes]:

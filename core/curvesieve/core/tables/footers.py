@@ -31,13 +31,13 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
         else:
             break
         reasons[rows.pop().number] = reason
-    for before, row in pairwise(block.rows):
+    for before, row in pairwise([block.rows[0], *block.rows]):
         if not row.fold and summary_word(label := _label(row)):
             out_of_place = row.kind(key) == TEXT and not block.labelled
             closes_group = before.number in reasons or re.match(rf"(?i){REPLICATE}\W*\d", _label(before))
             if out_of_place or closes_group or label.lower().startswith("subtotal"):
                 reasons[row.number] = "a summary of other rows"
-    return [row for row in rows if row.number not in reasons], reasons
+    return [row for row in rows if row.number not in reasons] or rows, reasons
 
 
 def _label(row: Row) -> str:

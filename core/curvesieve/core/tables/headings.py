@@ -12,6 +12,8 @@ REACH = 8
 """How many rows above the data a heading may begin."""
 
 _COMMENT = re.compile(r"^(?:#+|//|[%!]+(?=[^\W\d]))\s*(?=[^\W\d])")
+_DESCRIPTION_LABEL = re.compile(r"(?i)(?:description|descriptor|beschreibung):?")
+UNITS_LABEL = re.compile(r"(?i)(?:(?:eng\.? ?)?units?|uom|einheit|unité):?")
 _NUMBERED_KEY = re.compile(r"(.*?)(\d+)\W*")
 REPLICATE = r"(?:run|rep(?:licate|eat|etition)?|trial|measurement|meas|messung|versuch|essai|wdh)s?\.?"
 
@@ -37,6 +39,8 @@ def _texts(row: Row) -> list[str]:
 def holds_units(row: Row) -> bool:
     """Whether most of the filled cells are units; half will do unless they are single letters."""
     texts = _texts(row)
+    if texts and UNITS_LABEL.fullmatch(texts[0]) and any(map(is_unit, texts[1:])):
+        return True
     known = sum(is_unit(text) or (bare_unit(text) != text and not text[1:-1].isdigit()) for text in texts)
     return 2 * known + _has_odd_units(row) > len(texts)
 
@@ -78,6 +82,7 @@ def find_heading(above: list[Row], data: list[Row]) -> Heading:
     while len(stack) > 1 and stack[-2].number - stack[-1].end > 1 == data[0].number - stack[0].end:
         stack.pop()
     candidates = [row for row in stack if _names_something(row)] or stack[-1:]
+    candidates = [row for row in candidates if not _DESCRIPTION_LABEL.fullmatch(_texts(row)[0])] or candidates
     names = max(candidates, key=lambda row: _fullness(row, columns))
     # Rows of equal merit stand under one another when the lower holds units that are not known ones.
     if names is stack[0] and len(stack) > 1 and _has_odd_units(names) and stack[1].end + 1 == names.number:

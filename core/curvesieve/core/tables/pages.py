@@ -1,7 +1,9 @@
 """The fast path for long text: Arrow parses it a few megabytes at a time."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,11 @@ import pyarrow.csv
 
 from curvesieve.core.arrays import Bools, Floats, Ints
 from curvesieve.core.tables import arrow_strings as arrow
+from curvesieve.core.tables.delimited import split_rows
 from curvesieve.core.tables.options import SPACES
 
 _NEAR = 8192
+_SHORTEST_STRETCH = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +62,35 @@ class PageParser:
     which columns are plain numbers, and later pages assume the same until one proves it wrong.
     """
 
-    def __init__(self, separator: str) -> None:
+    def __init__(self, separator: str, header_width: int) -> None:
         self._separator = separator
+        self._header_width = header_width
+        self._ragged = False
         self._plans: dict[int, tuple[str, set[int]]] = {}
 
-    def parse(self, data: bytes, width: int) -> Page | None:
-        """Parse UTF-8 text; None if it is too irregular."""
+    def parse(self, data: bytes) -> list[tuple[bytes, Page | None]]:
+        """UTF-8 text in consecutive parts, each with its page, or with None if it is too irregular."""
+        page = self._page(data)
+        parts = _around_open_quotes(data) if page is None and b'"' in data else [data]
+        return [(part, self._page(part)) for part in parts] if len(parts) > 1 else [(data, page)]
+
+    def _page(self, data: bytes) -> Page | None:
+        width = _usual_width(data, self._separator)
+        if not width:
+            return None
+        if self._separator == SPACES or width > self._header_width:
+            return self._planned(data, width)
+        page = None if self._ragged else self._planned(data, width)
+        if page and len(page.misfits) <= 20 + page.height / 500:
+            return page
+        # Many programs leave out empty cells at the end of a line.
+        mark, marks = self._separator.encode(), self._header_width - 1
+        padded = b"".join([line + mark * (marks - line.count(mark)) + b"\n" for line in data.splitlines()])
+        better = self._planned(padded, self._header_width)
+        self._ragged |= better is not None
+        return better or page
+
+    def _planned(self, data: bytes, width: int) -> Page | None:
         plan = self._plans.get(width)
         if plan and (page := _parse(data, self._separator, width, *plan)):
             return page
@@ -81,6 +108,25 @@ class PageParser:
         return page
 
 
+def _usual_width(data: bytes, separator: str) -> int:
+    """The commonest number of cells in a few lines from the middle; 0 if there are hardly any lines."""
+    middle = len(data) // 2
+    sample = data[middle : middle + 2000].splitlines()[1:-1] or data[middle:].splitlines()[1:-1]
+    widths = Counter(len(row.cells) for row in split_rows([line.decode() for line in sample[:5]], separator))
+    return widths.most_common(1)[0][0] if widths else 0
+
+
+def _around_open_quotes(data: bytes) -> list[bytes]:
+    """Cut out the lines near an open quote, so that the long stretches between them can be parsed."""
+    lines = data.splitlines(keepends=True)
+    opened = [index for index, line in enumerate(lines) if line.count(b'"') % 2]
+    cuts = [0]
+    for before, after in pairwise([-1, *opened, len(lines)]):
+        if after - before > _SHORTEST_STRETCH:
+            cuts += [before + 1, after]
+    return [b"".join(lines[start:stop]) for start, stop in pairwise([*cuts, len(lines)]) if stop > start]
+
+
 def _parse(
     data: bytes, separator: str, width: int, decimal: str = ".", plain: Collection[int] = ()
 ) -> Page | None:
@@ -88,7 +134,8 @@ def _parse(
 
     def set_aside(row: Any) -> str:
         misfits.append(row.number - 1)
-        return "skip" if len(misfits) < 1000 + row.number / 4 else "error"
+        regular = len(misfits) < 1000 + row.number / 4 and row.text.count('"') % 2 == 0
+        return "skip" if regular else "error"
 
     types = {str(column): pa.float64() if column in plain else pa.string() for column in range(width)}
     try:

@@ -13,14 +13,13 @@ from curvesieve.core.tables.columns import Draft
 from curvesieve.core.tables.headings import REPLICATE
 from curvesieve.core.tables.names import split_header
 from curvesieve.core.tables.notes import Notes, quoted
-from curvesieve.core.tables.options import Replicates
-from curvesieve.core.tables.rows import FIGURES, NUMBER, Row, counts_up, make_row, plain_values, text_of
+from curvesieve.core.tables.rows import FIGURES, NUMBER, Cell, Row, counts_up, make_row, plain_values, text_of
 from curvesieve.core.tables.units import bare_unit, is_unit
 
 _NUMBER = r"(?P<number>\d{1,3}|(?-i:(?<=[ _])[IVX]{1,4}))"
 _NAMED = re.compile(rf"(?i)[(\[]?(?:(?<![^\W_]){REPLICATE}[ _#-]*(?:no\.? ?)?|#){_NUMBER}(?![^\W_])[)\]]?")
 _ORDINAL = re.compile(rf"(?i)(?<![^\W_])(?P<number>\d)(?:st|nd|rd|th|\.) {REPLICATE}(?!\w)")
-_NUMBERED = re.compile(r"(?:^|[ _.-])\(?(?P<number>\d{1,2})\)?(?= ?[(\[]|$)")
+_NUMBERED = re.compile(r"(?:^|(?<!column)[ _.-])\(?(?P<number>\d{1,2})\)?(?= ?[(\[]|$)")
 _SUFFIXED = re.compile(r"(?P<number>\d{1,2}|(?<=[ _])[a-hA-H])(?= ?[(\[]|$)")
 _ELAPSED = re.compile(r"(?i)time|zeit|day|tag|week|month|year|hour|cycle|step")
 _MOST_QUANTITIES = 60
@@ -44,9 +43,9 @@ def is_sideways(block: Block) -> bool:
     steps = np.diff(plain_values(rows[0].cells))
     ordered = bool((steps >= 0).all() or (steps <= 0).all())
     with_units = [bool(split_header(label)[1]) for label in labels]
-    return 2 * sum(with_units) >= len(rows) or (
-        ordered and (with_units[0] or block.figure_columns > len(rows))
-    )
+    # Labels such as A, B, C name samples, whereas the names of quantities differ in length.
+    wide = block.figure_columns + (len(set(map(len, labels))) > 1) > len(rows)
+    return 2 * sum(with_units) >= len(rows) or (ordered and (with_units[0] or wide))
 
 
 def _has_numbered_replicates(block: Block, names: Row) -> bool:
@@ -138,10 +137,10 @@ def _agree(replicates: ArrayLike) -> bool:
 
 
 def _find_replicates(
-    drafts: list[Draft], choice: Replicates | None, sideways: bool, notes: Notes
+    drafts: list[Draft], asked: bool, sideways: bool, notes: Notes
 ) -> dict[str, dict[str, Draft]]:
     named, equal, numbered = (_groups(drafts, each) for each in ([_NAMED, _ORDINAL], [], [_NUMBERED]))
-    if choice == "stack":
+    if asked:
         rest = {_UNNAMED: {str(n): d for n, d in enumerate(drafts[1:], 1) if d.kind == "number"}}
         return (
             named
@@ -169,11 +168,25 @@ def _find_replicates(
     return {}
 
 
+def fill_settings(drafts: list[Draft], cells: list[Cell], notes: Notes) -> list[Draft]:
+    """Fill in the first column, whose cells are given, if it is written once for each equal group."""
+    first, *others = drafts
+    size, rest = divmod(len(cells), max(1, len(cells) - cells.count("")))
+    grouped = 1 < size <= min(_MOST_REPLICATES, len(cells) // 2) and not rest and "" not in cells[::size]
+    if not grouped or not others or len(cells) != len(first.values):
+        return drafts
+    notes.add(
+        f"Column {quoted(first.header)} is written once for every {size} rows, and is filled in.",
+        doubtful=True,
+    )
+    return [replace(first, values=np.repeat(first.values[::size], size)), *others]
+
+
 def stack_replicates(
-    drafts: list[Draft], choice: Replicates | None, sideways: bool, title: str, notes: Notes
+    drafts: list[Draft], asked: bool, sideways: bool, title: str, notes: Notes
 ) -> list[Draft]:
     """One column for each group of replicates, with the other columns repeated; or `drafts` itself."""
-    groups = {} if choice == "keep" else _find_replicates(drafts, choice, sideways, notes)
+    groups = _find_replicates(drafts, asked, sideways, notes)
     if not groups:
         return drafts
     labels = list(dict.fromkeys(label for members in groups.values() for label in members))

@@ -152,7 +152,8 @@ def note_skipped(rows: list[Row], selection: Selection, used: list[Row], lines: 
         if empty.any():
             notes.add(f"Empty and skipped: {notes.at(np.flatnonzero(empty) + first)}.")
     _note_stretch(after, "below the table", notes)
-    notes.doubtful |= any(row.pattern.figures for row in after)
+    like_data = any(row.kinds == block.rows[0].kinds for row in before)
+    notes.doubtful |= like_data or any(row.pattern.figures for row in after)
 
 
 def _note_stretch(rows: list[Row], where: str, notes: Notes) -> None:

@@ -1,6 +1,5 @@
 """A text file becomes rows, of which the long even stretches stay folded."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -10,13 +9,13 @@ import numpy as np
 from curvesieve.core.arrays import Ints
 from curvesieve.core.progress import Progress, in_parallel
 from curvesieve.core.tables import limits
-from curvesieve.core.tables.delimited import find_separator, split_rows
+from curvesieve.core.tables.delimited import find_separator, header_width, split_rows
 from curvesieve.core.tables.options import SPACES, ReadOptions
 from curvesieve.core.tables.rows import Row
 from curvesieve.core.tables.text import PIECE_BYTES
 
 if TYPE_CHECKING:
-    from curvesieve.core.tables.pages import Page, PageParser
+    from curvesieve.core.tables.pages import Page
 
 FOLD_FROM = 200_000
 """Shorter text is read sooner than Arrow is imported."""
@@ -34,16 +33,12 @@ def read_rows(
     pinned = [options.header_row, options.units_row, options.first_row, options.last_row, *options.skip_rows]
     pins = np.array([min(line, 2**62) for line in pinned if line], np.int64)
 
-    parser = _page_parser(separator) if size >= FOLD_FROM and separator.isascii() else None
-
-    def parse(text: bytes) -> tuple[bytes, "Page | None"]:
-        return text, parser.parse(text, width) if parser and (
-            width := _usual_width(text, separator)
-        ) else None
-
+    texts = chain(start, pieces)
+    is_long = size >= FOLD_FROM and separator.isascii()
+    parts = _pages(texts, start[0], separator) if is_long else ((text, None) for text in texts)
     rows: list[Row] = []
     line, done, loose_cells, cells = 1, 0, 0, 0
-    for text, page in in_parallel(parse, chain(start, pieces)):
+    for text, page in parts:
         done += len(text)
         if page:
             made, height = _fold(page, line, separator, pins), page.height
@@ -67,19 +62,11 @@ def read_rows(
     return rows, separator
 
 
-def _page_parser(separator: str) -> "PageParser":
+def _pages(texts: Iterable[bytes], start: bytes, separator: str) -> Iterator[tuple[bytes, "Page | None"]]:
     from curvesieve.core.tables.pages import PageParser
 
-    return PageParser(separator)
-
-
-def _usual_width(text: bytes, separator: str) -> int:
-
-    middle = len(text) // 2
-    sample = text[middle : middle + 2000].splitlines()[1:-1] or text[middle:].splitlines()[1:-1]
-    lines = [line.decode() for line in sample[:5]]
-    widths = Counter(len(row.cells) for row in split_rows(lines, separator))
-    return widths.most_common(1)[0][0] if widths else 0
+    parser = PageParser(separator, header_width(start, separator))
+    return chain.from_iterable(in_parallel(parser.parse, texts))
 
 
 def _fold(page: "Page", first_line: int, separator: str, pins: Ints) -> Iterator[Row]:

@@ -34,7 +34,7 @@ CHOICES: dict[str, dict[Any, str]] = {
     "thousands": {"": "None", ",": "Comma (1,000)", ".": "Point (1.000)", " ": "Blank (1 000)", "'": "1'000"},
     "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
     "orientation": {"upright": "In columns", "sideways": "In rows (sideways)"},
-    "replicates": {"keep": "Left as they are", "stack": "Stacked into one column"},
+    "replicates": {"keep": "Left as they are", "stack": "One row each"},
 }
 _SECTIONS = {
     "File": {"sheet": "&Sheet", "block": "Ta&ble", "encoding": "&Encoding", "separator": "Se&parator"},
