@@ -71,7 +71,8 @@ def test_heuristiclab_gives_the_reference_sums_of_squares(shared_data, values_of
 
 
 def test_every_public_formula_loads_or_names_its_unknown_function(shared_data):
-    table = table_from_columns(random_columns(3))
+    named = "s8 ns h Ob Om zt t T H B alpha beta theta"
+    table = table_from_columns(random_columns(231, 5) | dict.fromkeys(named.split(), np.arange(5)))
     paths = [path for path in (shared_data / "formulas").glob("*/*") if path.parent.name != "pairs"]
     errors = []
     for path in paths:

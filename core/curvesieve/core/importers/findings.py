@@ -26,9 +26,10 @@ def _listed(items: Sequence[object], most: int = 12) -> str:
 
 def formulas(reading: Interpretation, source: str) -> Iterator[ImportedFormula]:
     naming, setting, agreement = reading.naming, reading.setting, reading.agreement
-    meanings = {name: identifier(name) for name in (*naming.open, *naming.free)}
+    meanings = {name: identifier(name) for name in naming.free}
     meanings |= {**naming.constants, **reading.mapping}
     outputs = {name for name, column in reading.mapping.items() if column == setting.response}
+    unmapped = set(naming.open) - reading.mapping.keys()
     rows = f"{agreement.kind} on the {setting.check.data.count:,} training rows"
     for index, (entry, translation) in enumerate(
         zip(setting.listing.entries, reading.translations, strict=True)
@@ -36,6 +37,8 @@ def formulas(reading: Interpretation, source: str) -> Iterator[ImportedFormula]:
         error, text = translation.error, entry.text
         if outputs and outputs.intersection(translation.names):
             error = f"The response '{setting.response}' is used as an input."
+        elif unmapped and (lacking := sorted(unmapped.intersection(translation.names), key=numbered)):
+            error = f"No column is chosen for {_listed(lacking)}."
         elif not error and not (
             translation.is_as_typed and reading.proposals.keys().isdisjoint(translation.names)
         ):
