@@ -41,7 +41,7 @@ def assemble(
     units = [bare_unit(text_of(heading.units.cell(i))) if heading.units else "" for i in range(width)]
     units = ["" if UNITS_LABEL.fullmatch(unit) else unit for unit in units]
     used = heading.rows + ([heading.groups] if grouped and heading.groups else [])
-    note_skipped(rows, selection, used, body.lines, notes)
+    note_skipped(rows, selection, used, body, notes)
     sideways = options.orientation == "sideways" or (options.orientation is None and is_sideways(block))
     title = (
         _titles([heading.groups, heading.names]).get(heading.names.number, "")

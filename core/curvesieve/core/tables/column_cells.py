@@ -33,10 +33,15 @@ class Body:
             for start, row in zip(self.places, rows, strict=True)
             if row.fold
         ]
-        self.lines = np.empty(self.count, np.int64)
-        self.lines[self.places] = [row.number for row in rows]
+
+    @cached_property
+    def lines(self) -> Ints:
+        """The line of each row."""
+        lines = np.empty(self.count, np.int64)
+        lines[self.places] = [row.number for row in self.rows]
         for place, fold in self.folds:
-            self.lines[place] = fold.lines
+            lines[place] = fold.lines
+        return lines
 
     @property
     def width(self) -> int:
@@ -73,7 +78,7 @@ class ColumnCells:
     def numbers(self, decimal: str, read: Callable[[Cell], float]) -> Floats:
         """The values. `read` is given each distinct cell that the fast path cannot take."""
         values = np.empty(self.body.count)
-        values[self.body.places] = [read(cell) for cell in self.loose]
+        loose = [read(cell) for cell in self.loose]
 
         def convert(part: tuple[slice, "Fold"]) -> tuple[slice, "Fold", Ints]:
             place, fold = part
@@ -85,6 +90,7 @@ class ColumnCells:
             if len(others):
                 words, which = fold.words(self.index, others)
                 values[place][others] = np.array([read(word) for word in words])[which]
+        values[self.body.places] = loose  # Last, so that the threads share the cost of touching new memory.
         return values
 
     def stamps(self) -> Stamps:

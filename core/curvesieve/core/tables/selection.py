@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curvesieve.core.arrays import Ints
 from curvesieve.core.errors import InputError
 from curvesieve.core.tables.aligned import align_heading, align_rows
 from curvesieve.core.tables.blocks import Block
+from curvesieve.core.tables.column_cells import Body
 from curvesieve.core.tables.footers import without_summaries
 from curvesieve.core.tables.headings import Heading, find_heading
 from curvesieve.core.tables.notes import Notes, quoted
@@ -116,12 +116,12 @@ def _match_widths(block: Block, names: Row, separator: str, reasons: dict[int, s
     return block
 
 
-def note_skipped(rows: list[Row], selection: Selection, used: list[Row], lines: Ints, notes: Notes) -> None:
-    """List every row that is neither heading nor data. `lines` are the lines of the data."""
+def note_skipped(rows: list[Row], selection: Selection, used: list[Row], body: Body, notes: Notes) -> None:
+    """List every row that is neither heading nor data."""
     block = selection.block
     taken = {row.number for row in [*used, *block.rows]}
     left = [row for row in rows if row.number not in taken]
-    first, last = int(lines[0]), int(lines[-1])
+    first, last = block.rows[0].number, block.rows[-1].end
     top = min([first, *(row.number for row in used)])
     before = [row for row in left if row.number < top]
     after = [row for row in left if row.number > last and row.number not in selection.reasons]
@@ -143,9 +143,9 @@ def note_skipped(rows: list[Row], selection: Selection, used: list[Row], lines: 
         )
     if len(within) > _ROWS_LISTED and not block.columns:
         notes.add(f"Also skipped: {notes.at([row.number for row in within[_ROWS_LISTED:]])}.", doubtful=True)
-    if last - first >= len(lines):
+    if last - first >= body.count:
         empty = np.ones(last - first + 1, bool)
-        empty[lines - first] = False
+        empty[body.lines - first] = False
         for row in rows:
             if first <= row.number <= last:
                 empty[row.number - first : (row.number if row.fold else row.end) - first + 1] = False

@@ -1,6 +1,7 @@
 """Bytes become text, for tables and formula files alike."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -10,6 +11,7 @@ from curvesieve.core.tables import limits
 
 PIECE_BYTES = 1 << 22
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 _INSPECTED = 8192
 
 
@@ -38,13 +40,14 @@ def pieces(file: BinaryIO, encoding: str | None) -> Iterator[tuple[bytes, str]]:
     """A file as UTF-8 in pieces of whole lines, each with the name of the encoding that it had."""
     name = decode_and_name(file.read(_INSPECTED), encoding)[1]
     file.seek(0)
-    blocks = iter(lambda: file.read(PIECE_BYTES), b"")
     if "\n".encode(name).removeprefix(codecs.BOM_UTF8) != b"\n":
         # In UTF-16 a line feed is more than one byte, so the bytes cannot be cut as they are.
-        recoded = (text.encode(errors="replace") for text in codecs.iterdecode(blocks, name, "replace"))
+        recoded = io.BytesIO()
+        for text in codecs.iterdecode(iter(lambda: file.read(PIECE_BYTES), b""), name, "replace"):
+            recoded.write(text.encode(errors="replace"))
         yield from ((piece, name) for piece in _whole_lines(recoded))
         return
-    for piece in _whole_lines(blocks):
+    for piece in _whole_lines(file):
         if piece.isascii() and not encoding:
             yield piece, "utf-8"
         else:
@@ -52,31 +55,32 @@ def pieces(file: BinaryIO, encoding: str | None) -> Iterator[tuple[bytes, str]]:
             yield text.encode(errors="replace"), name
 
 
-def _whole_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    rest, block = b"", next(blocks, b"")
-    for following in blocks:
-        cut = _outside_quotes(block, _line_start(block, len(block) - 1), rest)
-        if cut:
-            yield b"".join([rest, memoryview(block)[:cut]])
-        rest, block = block[cut:] if cut else rest + block, following
-        limits.check(len(rest), limits.LINE_BYTES, "bytes in one line")
-    yield rest + block
+def _whole_lines(file: BinaryIO) -> Iterator[bytes]:
+    """Each cut is found before the piece is read, which saves copying it."""
+    start, size = 0, file.seek(0, io.SEEK_END)
+    while True:
+        file.seek(start + PIECE_BYTES)
+        for reach in (_INSPECTED, limits.LINE_BYTES):
+            if line_end := _LINE_END.search(ahead := file.read(reach)):
+                break
+        stop = file.tell() - len(ahead) + line_end.end() if line_end else size
+        limits.check(stop - start - PIECE_BYTES, limits.LINE_BYTES, "bytes in one line")
+        file.seek(start)
+        piece = file.read(stop - start)
+        if stop >= size or not piece:
+            yield piece
+            return
+        piece = _without_open_cell(piece)
+        start += len(piece)
+        yield piece
 
 
-def _line_start(data: bytes, before: int) -> int:
-    """The start of the last line that begins by `before`; a CRLF is not split."""
-    feed = data.rfind(b"\n", 0, before)
-    end = max(feed, data.rfind(b"\r", feed + 1, before))
-    return end + 1 + (end >= 0 and data[end : end + 2] == b"\r\n")
-
-
-def _outside_quotes(data: bytes, cut: int, before: bytes) -> int:
-    """Move a cut back by a few lines if it lies within a quoted cell. A stray quote leaves it in place."""
-    inside = b'"' in data and (before.count(b'"') + data.count(b'"', 0, cut)) % 2
-    earlier = cut
-    for _ in range(50 if inside else 0):
-        start = _line_start(data, max(earlier - 2, 0))
-        if start and data.count(b'"', start, earlier) % 2:
-            return start
-        earlier = start
-    return cut
+def _without_open_cell(piece: bytes) -> bytes:
+    """Drop the last few lines if they end within a quoted cell. A stray quote further up changes nothing."""
+    if b'"' in piece and piece.count(b'"') % 2:
+        dropped = 0
+        for line in reversed(piece[-_INSPECTED:].splitlines(keepends=True)[1:]):
+            dropped += len(line)
+            if line.count(b'"') % 2:
+                return piece[:-dropped]
+    return piece

@@ -74,7 +74,7 @@ def _fold(page: "Page", first_line: int, separator: str, pins: Ints) -> Iterator
     from curvesieve.core.tables.folds import Fold
 
     count = len(page.lines)
-    foldable = page.usual & ~np.isin(page.lines + first_line, pins)
+    foldable = page.usual & ~np.isin(page.lines, pins - first_line)
     foldable[: _OPEN_AT_START if first_line == 1 else 0] = False
     if len(page.data) < 0.99 * PIECE_BYTES:
         foldable[-_OPEN_AT_END:] = False
@@ -96,5 +96,5 @@ def _fold(page: "Page", first_line: int, separator: str, pins: Ints) -> Iterator
                     yield from split_rows([line], separator, number)
                 continue
             if fold:
-                row.fold, row.end = fold, int(fold.lines[-1])
+                row.fold, row.end = fold, first_line + int(page.lines[fold.rows.stop - 1])
             yield row
