@@ -1,0 +1,85 @@
+"""The measurements and the dense curves as cells, made a stretch at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curvesieve.core.analysis.fields import Cell
+from curvesieve.core.analysis.results import Analysis, Assessment
+from curvesieve.core.arrays import Ints
+from curvesieve.core.errors import InputError
+from curvesieve.core.export.cells import Date
+from curvesieve.core.figures.subjects import across, held_values
+from curvesieve.core.numerics.evaluator import Values, evaluate
+from curvesieve.core.project.project import Project
+from curvesieve.core.project.view import View
+from curvesieve.core.tables.table import Column
+
+MAX_CURVE_VALUES = 100_000_000
+_STRETCH = 4096
+
+
+def column_cells(column: Column, values: NDArray[Any]) -> list[Cell]:
+    """Values of this column, with None for the missing ones."""
+    cells: list[Any] = values.tolist()
+    if column.kind == "datetime":
+        return [Date(value) if value == value else None for value in cells]
+    return cells if (values == values).all() else [value if value == value else None for value in cells]
+
+
+def row_uses(project: Project, rows: Ints) -> list[Cell]:
+    """What becomes of each of these rows, in a word or two."""
+    data, response = project.data, project.response
+    needed = [data.table.column(name).values[rows] for name in (response.column, *response.inputs)]
+    cases = {
+        "excluded": data.excluded[rows],
+        "filtered out": ~data.is_used[rows],
+        "incomplete": ~np.isfinite(needed).all(axis=0),
+        "test": data.is_test[rows],
+    }
+    uses: list[Cell] = np.select(list(cases.values()), list(cases), "training").tolist()
+    return uses
+
+
+def data_cells(
+    project: Project, rows: Ints | None = None, sections: Sequence[int] | None = None
+) -> Iterator[Sequence[Cell]]:
+    """The data as its tab shows it: section 0 is the row's use, and the table's columns follow."""
+    table = project.data.table
+    rows = np.arange(table.rows) if rows is None else rows
+    every: list[Column | None] = [None, *table.columns]
+    columns = every if sections is None else [every[section] for section in sections]
+    yield [column.label if column else "Use" for column in columns]
+    for start in range(0, len(rows), _STRETCH):
+        part = rows[start : start + _STRETCH]
+        yield from zip(
+            *(column_cells(c, c.values[part]) if c else row_uses(project, part) for c in columns), strict=True
+        )
+
+
+def formula_rows(rows: Sequence[Assessment]) -> list[Assessment]:
+    """Those candidates that can be evaluated anywhere."""
+    return [row for row in rows if row.model and not row.candidate.is_prediction]
+
+
+def curve_cells(analysis: Analysis, view: View, rows: Sequence[Assessment]) -> Iterator[Sequence[Cell]]:
+    """The formulas on the entropy grid along the plotted input, with the other inputs held as in the plot."""
+    axis, points, rows = across(analysis, view), analysis.study.grid.points, formula_rows(rows)
+    if axis is None or not rows:
+        raise InputError("There is no curve to export. It takes an input and a formula that is shown.")
+    if points * len(rows) > MAX_CURVE_VALUES:
+        raise InputError(
+            f"{len(rows):,} curves of {points:,} points are more than {MAX_CURVE_VALUES:,} values."
+            " Filter the candidates or choose fewer points."
+        )
+    measurements, held, x = analysis.study.rows, held_values(analysis, view), axis.grid(points)
+    unit = f" ({measurements.response.unit})" if measurements.response.unit else ""
+    yield [*(column.label for column in measurements.inputs), *(row.name + unit for row in rows)]
+    for start in range(0, points, _STRETCH):
+        part = x[start : start + _STRETCH]
+        inputs: Values = {**held, axis.name: part}
+        columns = [column_cells(c, np.full(len(part), inputs[c.identifier])) for c in measurements.inputs]
+        columns += [evaluate(row.model.program, inputs, len(part)).tolist() for row in rows if row.model]
+        yield from zip(*columns, strict=True)

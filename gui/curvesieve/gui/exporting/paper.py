@@ -1,0 +1,220 @@
+"""A figure laid out for print: black on white, framed, with its key above.
+
+No widget takes part, so a worker can paint it, and the axes and the curves share one `Frame` on any device.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from curvesieve.core.export.thinning import points_to_keep
+from curvesieve.core.export.ticks import Ticks, ticks
+from curvesieve.core.figures.figure import Band, Figure, Line, Map, Points, Scale
+from curvesieve.gui.plots.frame import Frame, to_axis
+from curvesieve.gui.plots.painting import FAINT, band_colour, map_colours, paint_figure, paint_symbols
+from curvesieve.gui.theme import LIGHT
+
+PAPER = replace(LIGHT, text="#000000", muted="#555b64")
+TEXT = 12
+"""The height of the letters, in the units that everything here is laid out in."""
+FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
+
+_LINE, _EDGE, _TICK = 16, 4, 4
+_SAMPLE, _GAP, _BAR = 24, 12, 120
+
+Entry = Line | Points | Band | Map
+Window = tuple[tuple[float, float], tuple[float, float]]
+
+
+def paper_font() -> QFont:
+    font = QFont(list(FAMILIES))
+    font.setPixelSize(TEXT)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return font
+
+
+class PaperPlot:
+    """`figure` within `size`. `window` is the stretch of x and of y to show, by default the whole."""
+
+    def __init__(self, figure: Figure, size: QSizeF, window: Window | None = None) -> None:
+        self.figure, self.size = figure, size
+        self._font = paper_font()
+        self._metrics = QFontMetricsF(self._font)
+        ends = window or ((figure.x.low, figure.x.high), (figure.y.low, figure.y.high))
+        x, y = (
+            replace(s, low=low, high=high) for s, (low, high) in zip((figure.x, figure.y), ends, strict=True)
+        )
+        width, height = size.width(), size.height()
+        self._key = self._arrange_key(width - 2 * _EDGE, max(int(height / 3 / _LINE), 1))
+        self._x_label, self._note = (self._wrapped(text, width * 0.8) for text in (x.label, figure.note))
+        top = max((place.y() + _LINE for place, _, _ in self._key), default=_EDGE) + _EDGE
+        bottom = height - _EDGE - _LINE * (1 + len(self._x_label) + len(self._note)) - _TICK
+        bottom = max(bottom, top + _LINE)
+        self._y_label = self._wrapped(y.label, bottom - top)
+        self._y_ticks = ticks(y, max(int((bottom - top) / 30), 3))
+        widest = max((self._width(text) for _, text in self._y_ticks), default=0)
+        left = 2 * _EDGE + _LINE * len(self._y_label) + widest + 2 * _TICK
+        right = max(width - 2 * _EDGE, left + _LINE)
+        self.area = QRectF(QPointF(left, top), QPointF(right, bottom))
+        limits = (float(to_axis(scale, end)) for scale in (x, y) for end in (scale.low, scale.high))
+        x_low, x_high, y_low, y_high = limits
+        self.frame = Frame(figure.x, figure.y, x_low, x_high, y_low, y_high, right - left, bottom - top)
+        self._x_ticks = self._spaced_ticks(x)
+
+    def paint(self, painter: QPainter, vector: bool) -> None:
+        """From the painter's origin. `vector` keeps the curves as paths."""
+        page, area, white = QRectF(QPointF(), self.size), self.area, QColor(PAPER.paper)
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
+        painter.setFont(self._font)
+        painter.fillRect(page, white)
+        painter.save()
+        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
+        painter.translate(area.topLeft())
+        painter.setPen(QPen(PAPER.colour("text", 0.09), 0.6))
+        painter.drawLines(
+            [line.translated(-area.topLeft()) for line in self._rules(area.width(), area.height())]
+        )
+        lines = tuple(map(self._thinned, self.figure.lines)) if vector else self.figure.lines
+        paint_figure(painter, replace(self.figure, lines=lines), self.frame, PAPER, vector)
+        painter.restore()
+        # Some programs ignore the clipping in an SVG file.
+        margins = QPainterPath()
+        margins.addRect(page)
+        margins.addRect(area)
+        painter.fillPath(margins, white)
+        self._paint_axes(painter)
+        self._paint_key(painter)
+        painter.restore()
+
+    def _width(self, text: str) -> float:
+        return self._metrics.horizontalAdvance(text)
+
+    def _elided(self, text: str, width: float) -> str:
+        return self._metrics.elidedText(" ".join(text[:500].split()), Qt.TextElideMode.ElideMiddle, width)
+
+    def _wrapped(self, text: str, width: float) -> list[str]:
+        """Two lines at most."""
+        words = text[:500].split()
+        count = len(words)
+        while count > 1 and self._width(" ".join(words[:count])) > width:
+            count -= 1
+        return [self._elided(" ".join(part), width + 1) for part in (words[:count], words[count:]) if part]
+
+    def _spaced_ticks(self, scale: Scale) -> Ticks:
+        for most in range(max(int(self.area.width() / 55), 4), 0, -1):
+            found = ticks(scale, most)
+            gaps = np.diff([self.frame.across(value) for value, _ in found])
+            if not len(gaps) or gaps.min() > max(self._width(text) for _, text in found) + _GAP:
+                break
+        return found
+
+    def _rules(self, across: float, up: float) -> list[QLineF]:
+        """A line from each tick into the plot, of these lengths."""
+        area, frame = self.area, self.frame
+        xs = [area.left() + float(frame.across(value)) for value, _ in self._x_ticks]
+        ys = [area.top() + float(frame.down(value)) for value, _ in self._y_ticks]
+        upright = [QLineF(x, area.bottom(), x, area.bottom() - up) for x in xs]
+        return upright + [QLineF(area.left(), y, area.left() + across, y) for y in ys]
+
+    def _thinned(self, line: Line) -> Line:
+        x, y = self.frame.across(line.x), self.frame.down(line.y)
+        # Beyond the edges a line need only lead to the right place.
+        inside = (x >= 0) & (x <= self.frame.width)
+        start, stop = np.searchsorted(x, [0, self.frame.width]) if inside.any() else (0, len(x))
+        part = slice(max(start - 1, 0), stop + 1)
+        kept = points_to_keep(x[part], y[part], 0.1)
+        return replace(line, x=line.x[part][kept], y=line.y[part][kept])
+
+    def _write(self, painter: QPainter, x: float, middle: float, text: str, anchor: float = 0.5) -> None:
+        """`anchor` is the share of the text that lies left of `x`."""
+        painter.drawText(QPointF(x - anchor * self._width(text), middle + 0.36 * TEXT), text)
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        area, frame = self.area, self.frame
+        painter.setPen(QPen(PAPER.colour("text"), 0.9))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(area)
+        painter.drawLines(self._rules(-_TICK, -_TICK))
+        down = area.bottom() + _TICK + _LINE / 2
+        for value, text in self._x_ticks:
+            half = self._width(text) / 2 + 1
+            x = min(max(area.left() + float(frame.across(value)), half), self.size.width() - half)
+            self._write(painter, x, down, text)
+        for value, text in self._y_ticks:
+            self._write(painter, area.left() - 2 * _TICK, area.top() + float(frame.down(value)), text, 1)
+        for index, text in enumerate((*self._x_label, *self._note), 1):
+            middle = min(area.center().x(), self.size.width() - self._width(text) / 2 - _EDGE)
+            painter.setPen(PAPER.colour("text" if index <= len(self._x_label) else "muted"))
+            self._write(painter, middle, down + index * _LINE, text)
+        painter.setPen(PAPER.colour("text"))
+        painter.rotate(-90)
+        for index, text in enumerate(self._y_label):
+            self._write(painter, -area.center().y(), _EDGE + (index + 0.5) * _LINE, text)
+        painter.rotate(90)
+
+    def _arrange_key(self, width: float, most_rows: int) -> list[tuple[QPointF, Entry | None, str]]:
+        """Every layer that fits. Emphasised curves are the last to be left out, and the rest are counted."""
+        figure = self.figure
+        lines = sorted(figure.lines, key=lambda line: line.candidate or 0)
+        layers: list[Entry] = [
+            *([figure.map] if figure.map else []),
+            *lines,
+            *figure.points[::-1],
+            *figure.bands,
+        ]
+        entries = [layer for layer in layers if layer.label]
+        spare = [line for line in lines if line.label and line.width <= 2]
+        dropped = 0
+        while True:
+            more: list[tuple[Entry | None, str]] = [(None, f"and {dropped} more")] if dropped else []
+            key, left, top = [], 0.0, 0.0
+            for entry, label in [*((entry, entry.label) for entry in entries), *more]:
+                room = _BAR + self._width("".join(_ends(entry))) if isinstance(entry, Map) else _SAMPLE
+                text = self._elided(label, min(width - room, 340))
+                if left and left + room + self._width(text) > width:
+                    left, top = 0.0, top + _LINE
+                key.append((QPointF(left + _EDGE, top + _EDGE), entry, text))
+                left += room + self._width(text) + _GAP
+            if top < most_rows * _LINE or len(entries) < 2:
+                return key
+            entries.remove(spare.pop() if spare else entries[-1])
+            dropped += 1
+
+    def _paint_key(self, painter: QPainter) -> None:
+        right = max((place.x() + _SAMPLE + self._width(text) for place, _, text in self._key), default=0)
+        is_roomy = not self.figure.map and right + self.area.left() < self.size.width()
+        for place, entry, text in self._key:
+            left, middle = place.x() + (self.area.left() - _EDGE) * is_roomy, place.y() + _LINE / 2
+            centre = QPointF(left + 9, middle)
+            if isinstance(entry, Map):
+                self._paint_scale(painter, entry, left, middle, text)
+                continue
+            if isinstance(entry, Band):
+                painter.fillRect(QRectF(-9, -5, 18, 10).translated(centre), band_colour(entry, PAPER))
+            elif entry:
+                colour = PAPER.colour(entry.ink, FAINT if entry.faint else 1)
+                if isinstance(entry, Line):
+                    painter.fillRect(QRectF(left, middle - entry.width / 2, 18, entry.width), colour)
+                else:
+                    paint_symbols(painter, [centre], entry.symbol, colour, PAPER)
+            painter.setPen(PAPER.colour("text"))
+            self._write(painter, left + _SAMPLE * bool(entry), middle, text, 0)
+
+    def _paint_scale(self, painter: QPainter, picture: Map, left: float, middle: float, text: str) -> None:
+        (low, high), colours = _ends(picture), map_colours(picture, PAPER)
+        start = left + self._width(text + low)
+        for step, colour in enumerate(colours):
+            share = step / len(colours)
+            painter.fillRect(QRectF(start + share * _BAR, middle - 5, (1 - share) * _BAR, 10), colour)
+        painter.setPen(PAPER.colour("text"))
+        self._write(painter, left, middle, text, 0)
+        self._write(painter, start - 3, middle, low.strip(), 1)
+        self._write(painter, start + _BAR + 3, middle, high.strip(), 0)
+
+
+def _ends(picture: Map) -> tuple[str, str]:
+    return f"   {picture.levels[0]:.6g} ", f" {picture.levels[-1]:.6g}"
