@@ -53,7 +53,7 @@ def files(rows):
     yield "plain", plain, {}
     if rows < ROWS:
         return
-    yield "17 digits", as_csv(exact), {"float_precision": "round_trip"}
+    yield "17 digits", as_csv(exact), {}
     yield (
         "semicolons, decimal commas",
         plain.translate(bytes.maketrans(b",.", b";,")),

@@ -58,7 +58,11 @@ def distinct(strings: Strings) -> tuple[list[str], Ints32]:
 
 
 def trimmed(strings: Strings) -> Strings:
-    needed = layout(strings)[1].view(np.int8).min(initial=127) <= ord(" ")
+    starts, data = layout(strings)
+    codes = data.view(np.int8)  # Bytes beyond ASCII, which may belong to a no-break space, are negative.
+    if codes.min(initial=127) > ord(" "):
+        return strings
+    needed = min(codes.take(starts, mode="clip").min(), codes.take(starts - 1, mode="clip").min()) <= ord(" ")
     return pc.utf8_trim_whitespace(strings) if needed else strings
 
 

@@ -182,10 +182,11 @@ def _usual_rows(texts: dict[int, arrow.Strings], count: int, *, has_numbers: boo
     if 0 not in texts:
         return best
     first = arrow.starts_like_figure(texts[0])
-    usual: Bools = best & (
-        first if first.mean() > 0.99 else ~arrow.matches(texts[0], "(?i)^(sub|grand )?total")
-    )
-    return usual
+    if first.mean() > 0.99:
+        best &= first
+    elif b"total" in (arrow.layout(texts[0])[1] | 32).tobytes():  # That bit makes a letter lower case.
+        best &= ~arrow.matches(texts[0], "(?i)^(sub|grand )?total")
+    return best
 
 
 def _without_empty_rows(page: Page) -> Page | None:
