@@ -10,8 +10,7 @@ from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.equation import LEVEL
 from curvesieve.core.fitting.fit import Fit, Solution
-from curvesieve.core.fitting.optimum import SEARCH_ROWS
-from curvesieve.core.fitting.problem import Problem
+from curvesieve.core.fitting.problem import SEARCH_ROWS, Problem
 from curvesieve.core.numerics.evaluator import Values, evaluate
 from curvesieve.core.numerics.program import assemble
 

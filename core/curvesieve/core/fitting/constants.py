@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.formula import Formula, Scope
-from curvesieve.core.formulas.functions import NAMED
-from curvesieve.core.formulas.tree import Call, FormulaError, Name, names, walk
+from curvesieve.core.formulas.functions import COMPARISONS, NAMED
+from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, names, walk
 
 _PLACEHOLDER = re.compile(r"[xX]_?\d*")
 
@@ -41,8 +41,11 @@ def check_constants(formula: Formula, scope: Scope) -> None:
     """Raise `FormulaError` where a name that would be fitted was surely meant to be something else."""
     used = names(formula.tree)
     columns = {column.casefold(): column for column in scope.columns}
-    placeholders = [name for name in formula.constants if _PLACEHOLDER.fullmatch(name)]
-    offsets = _offsets(formula)
+    # Where inputs go by numbered names, one more such name is an input that is missing.
+    numbered = any(
+        _PLACEHOLDER.fullmatch(name) and name[-1].isdigit() for name in (*scope.columns, *scope.aliases)
+    )
+    landmarks = set() if numbered else _landmarks(formula)
     for name in formula.constants:
         column = columns.get(name.casefold())
         if column == scope.response:
@@ -53,13 +56,14 @@ def check_constants(formula: Formula, scope: Scope) -> None:
             raise _slip(used[name], cause, f"Write '{column}', or give the constant another name.")
         if name in NAMED and name not in ("min", "max"):
             raise _slip(used[name], f"'{name}' is a function", f"Write {name}(...).")
-        if name in placeholders and name not in offsets:
+        if _PLACEHOLDER.fullmatch(name) and name not in landmarks:
             advice = "Say which column it stands for, or give the constant another name."
             raise _slip(used[name], f"'{name}' looks like an input but is no column", advice)
     if formula.constants and not formula.inputs:
         inputs = [column for column in scope.columns if column != scope.response]
         advice = f"Use a column such as '{inputs[0]}'." if inputs else ""
-        raise _slip(used[formula.constants[0]], "The formula has no input, only constants, starting", advice)
+        first = formula.constants[0]
+        raise _slip(used[first], f"The formula has no input, and '{first}' is no column", advice)
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:
@@ -72,22 +76,28 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return candidate
 
 
-def _offsets(formula: Formula) -> set[str]:
-    """Numbered names that an input is measured from or against, as `x0` is in `t - x0` or `ln(t/x0)`."""
+def _landmarks(formula: Formula) -> set[str]:
+    """Numbered names that mark a place on an input, as `x0` does in `(t - x0)`, `ln(t/x0)` and `t < x0`."""
+    varying: set[Node] = set()
     found: set[str] = set()
     for node in walk(formula.tree):
-        if isinstance(node, Call) and node.function in ("-", "/", "<", "<=", ">", ">="):
-            sides = [_core(argument) for argument in node.arguments]
-            if any(side in formula.inputs for side in sides):
-                found.update(side for side in sides if side[-1:].isdigit())
-    return found
+        if isinstance(node, Name) and node.name in formula.inputs:
+            varying.add(node)
+        elif isinstance(node, Call) and varying.intersection(node.arguments):
+            varying.add(node)
+            if node.function in ("-", "/", *COMPARISONS):
+                sides = [_bare(side) for side in node.arguments]
+                beside_input = any(side in varying and isinstance(side, Name) for side in sides)
+                if beside_input or (node.function == "-" and node is not formula.tree):
+                    found.update(side.name for side in sides if isinstance(side, Name))
+    return {name for name in found if name[-1].isdigit()}
 
 
-def _core(node: object) -> str:
-    """The name that a node is, or is the logarithm of."""
+def _bare(node: Node) -> Node:
+    """The node without a logarithm around it."""
     if isinstance(node, Call) and node.function in ("ln", "log10", "log2"):
-        node = node.arguments[0]
-    return node.name if isinstance(node, Name) else ""
+        return node.arguments[0]
+    return node
 
 
 def _slip(node: Name, cause: str, advice: str) -> FormulaError:

@@ -9,9 +9,10 @@ import numpy as np
 from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
-from curvesieve.core.fitting.equation import LEVEL, Equation
-from curvesieve.core.fitting.optimum import FINAL_ROWS, Optimum, rescaled, search, settle
-from curvesieve.core.fitting.problem import Problem, pose, prepare_curve
+from curvesieve.core.fitting.equation import Equation
+from curvesieve.core.fitting.optimum import Optimum, search, settle
+from curvesieve.core.fitting.problem import FINAL_ROWS, Problem, pose, prepare_curve
+from curvesieve.core.fitting.straightening import rescaled
 from curvesieve.core.fitting.symmetry import conventional
 from curvesieve.core.fitting.uncertainty import Uncertainty, listing, statements, uncertainty
 from curvesieve.core.formulas.formula import Formula
@@ -166,7 +167,7 @@ def _pose(
     tree, response = formula.tree, sample.response
     if isinstance(formula, Equation):
         tree = formula.right
-        response, stretch = rescaled(formula.left, LEVEL, inputs, response)
+        response, stretch = rescaled(formula.left, inputs, response)
         scales = scales if weights is None else scales / stretch
         if len(failed := np.flatnonzero(~np.isfinite(response * scales))):
             place = f"row {sample.rows[failed[0]] + 1}, where the response is {sample.response[failed[0]]:g}"
@@ -199,7 +200,7 @@ def _solve(problem: Problem, starts: dict[str, float], progress: Progress) -> tu
             "The fit did not converge: the constants keep drifting. The formula may not suit these data; "
             "try bounds, start values or fewer constants."
         )
-    if (usual := conventional(problem, optimum, starts)) is not None:
+    if (usual := conventional(problem, optimum.values, starts)) is not None:
         optimum = settle(problem, usual, progress)
     return optimum, notes
 

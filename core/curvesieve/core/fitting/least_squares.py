@@ -97,6 +97,13 @@ def least_squares(
             for k in range(linear):
                 numbers[slots[k]] = step[k]
         rounding = 1e-15 * math.sqrt(energy * squares) if iteration else 0.0
+        if iterations and trial < squares + rounding:
+            # Solving promises a sum that cancellation between huge terms may not deliver.
+            trial = _factorise(code, numbers, outputs, rows, scratch, triangle)
+            if iteration and not trial < squares + rounding:
+                for k in range(count):
+                    numbers[slots[k]] = best[k]
+                _factorise(code, numbers, outputs, rows, scratch, triangle)
         if trial < squares + rounding:
             if iteration:
                 gain = 2 * (squares - trial) / promised - 1 if promised > rounding else 1.0
@@ -105,11 +112,9 @@ def least_squares(
             squares = trial
             for k in range(count):
                 best[k] = numbers[slots[k]]
-            if not iterations:
+            if not iterations or idle > 12 or linear == count:
                 break
-            # Solving promises a sum that cancellation between huge terms may not deliver.
-            squares = _factorise(code, numbers, outputs, rows, scratch, triangle)
-            if squares == math.inf or idle > 12 or linear == count:
+            if tolerance and triangle[count, count] * triangle[count, count] >= (1 - tolerance) * squares:
                 break
             for k in range(linear, count):
                 own = 0.0

@@ -20,6 +20,7 @@ from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.progress import Progress, in_parallel
 
+_FEW_ROWS = 100
 _KELVIN = {
     **dict.fromkeys(("", "k", "kelvin"), "x"),
     **dict.fromkeys(("c", "℃", "celsius"), "x + 273.15"),
@@ -87,7 +88,9 @@ def fit_library(
     progress = progress or Progress()
     columns = {*taken, *sample.inputs}
     results = []
-    for result in in_parallel(lambda form: _try(form, sample, axis, weights, progress, columns), forms()):
+    # On a few rows most of the time goes to Python, and threads would only wait for each other.
+    each = in_parallel if len(sample) > _FEW_ROWS else map
+    for result in each(lambda form: _try(form, sample, axis, weights, progress, columns), forms()):
         results.append(result)
         progress.partial(result)
         progress.report(len(results) / len(forms()), result.name)

@@ -7,24 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.fitting.constants import Constant
-from curvesieve.core.fitting.guesses import WAVES, draw_starts
-from curvesieve.core.fitting.problem import Problem, pose, prepare_curve
-from curvesieve.core.formulas.functions import FUNCTIONS, Primitive
-from curvesieve.core.formulas.parser import template
-from curvesieve.core.formulas.tree import Call, Name, Node, names, substitute
-from curvesieve.core.numerics.evaluator import evaluate_steps
-from curvesieve.core.numerics.program import OPCODES
+from curvesieve.core.fitting.guesses import draw_starts, strongest_cycles
+from curvesieve.core.fitting.problem import EXACT, FINAL_ROWS, SEARCH_ROWS, Problem
+from curvesieve.core.fitting.straightening import straightened
+from curvesieve.core.fitting.symmetry import Term, added_terms, exchanges
 from curvesieve.core.progress import Progress
 
-SEARCH_ROWS = 300
-FINAL_ROWS = 5000
-"""Starts are compared on `SEARCH_ROWS` rows and the best few on `FINAL_ROWS`. Only the winner sees all."""
-EXACT = 1e-26
-"""A sum of squares below this, against the response's 1, is rounding."""
-_EFFORT = 3e8
+POLE_COST = 25
+"""In units of the residual variance."""
+SHORT_RUN = 12
+"""The steps that each promising start gets before the field is cut again."""
+_COMPARED = 120
+_EFFORT = 1.5e9
 """Steps times rows times evaluations after which no further round of starts begins."""
-_LEVEL = "_inner_"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,29 +39,36 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
     if not unknown:
         return np.array([known.get(name, 1.0) for name in curve.names], np.float64)
     few = problem.thinned(SEARCH_ROWS)
-    waves = any(OPCODES[name] in curve.plain.code[:, 0] for name in WAVES)
-    count = min(48 * unknown, 400) + (4 * len(few) + 200) * waves
-    kept = min(2 + 4 * unknown, 24) + 8 * waves
+    waves = bool(len(curve.turns))
+    cycles = strongest_cycles(problem) if waves else []
+    terms = added_terms(curve)
+    count = min(64 + 64 * unknown, 500) + (2 * len(few) + 200) * waves
+    kept = min(4 + 4 * unknown, 28) + 8 * waves
     effort = (count + 60 * kept) * len(few) * (len(curve.sloped.code) + len(curve.names) ** 2)
-    rounds = max(1, min(2 * unknown, 10, int(_EFFORT / effort)))
+    # Several terms or a wave make wide false basins, so agreement must outlast rounds that bring no gain.
+    patience = 2 if unknown > 1 and len(terms) > 1 else int(waves or unknown > 3)
     random = np.random.default_rng(0)
-    found, sums = np.empty((0, len(curve.names))), np.empty(0)
-    for turn in range(rounds):
+    found, sums, record, quiet = np.empty((0, len(curve.names))), np.empty(0), math.inf, 0
+    for turn in range(max(1, min(2 + 2 * unknown, 10, int(_EFFORT / effort)))):
         progress.check()
-        starts = draw_starts(few, count, known, turn)
+        starts = draw_starts(few, count, known, turn, cycles)
         if turn == 0:
-            starts = np.vstack([starts, *_from_inner_fit(few, known, progress)])
-        elif turn % 2 and not known:
-            # A best fit is often right but for one peak or wave, so some starts redraw only a part of it.
-            mixed = starts[: count // 2]
-            np.copyto(mixed, found[0], where=random.random(mixed.shape) < 0.6)
+            starts = np.vstack([starts, *_from_straightened(few, known, progress)])
+        elif (turn % 2 or len(terms) > 1) and not known:
+            _graft(starts[: count // 2], found[0], terms, random)
         starts, squares = _race(few, starts, kept)
+        if not known and (swaps := list(exchanges(terms, starts[squares.argmin()]))[:kept]):
+            swapped = np.array(swaps)
+            squares = np.append(squares, _scores(few, swapped, 40, 1e-8))
+            starts = np.vstack([starts, swapped])
         found, sums = _best(np.vstack([found, starts]), np.append(sums, squares), 8)
-        agreeing = np.count_nonzero(sums <= sums[0] * (1 + 1e-4) + EXACT)
-        if sums[0] < EXACT or (sums[0] < math.inf and agreeing >= 3 and turn >= (unknown > 3) + waves):
+        quiet = 0 if sums[0] < 0.999 * record else quiet + 1
+        record = sums[0]
+        agreeing = np.count_nonzero(sums <= record * (1 + 1e-4) + EXACT)
+        if record < EXACT or quiet >= patience + 2 * (agreeing < 3 or record == math.inf):
             break
     if len(few) < len(problem):
-        sums = problem.thinned(FINAL_ROWS).descend(found, 20, 1e-8)[0]
+        sums = _scores(problem.thinned(FINAL_ROWS), found, 20, 1e-8)
     best: Floats = found[sums.argmin()]
     return best
 
@@ -93,14 +95,47 @@ def settle(problem: Problem, start: Floats, progress: Progress, *, project: bool
     return Optimum(values[0], float(sums[0]), triangle, converged and sums[0] < math.inf)
 
 
+def _graft(starts: Floats, best: Floats, terms: list[Term], random: np.random.Generator) -> None:
+    """Keep only a part of each start and take the rest from the best fit, which may lack just one peak."""
+    fresh = random.random(starts.shape) < 0.4
+    if len(terms) > 1:
+        for k, term in enumerate(terms):
+            fresh[k :: len(terms) + 1] = np.isin(np.arange(len(best)), term.places)
+    stocks = np.array([best, *exchanges(terms, best)])
+    np.copyto(starts, stocks[random.integers(len(stocks), size=len(starts))], where=~fresh)
+
+
 def _race(problem: Problem, starts: Floats, kept: int) -> tuple[Floats, Floats]:
     """Score all starts, take a few steps from the best, and finish the best of those."""
-    order = np.argsort(problem.descend(starts, 0)[0], kind="stable")
-    # The very best starts tend to share a basin, so half of the places go to merely good ones.
-    spread = np.linspace(kept // 2, max(len(starts) // 3, kept), kept - kept // 2).astype(np.int64)
-    starts = starts[np.concatenate([order[: kept // 2], order[spread]])]
-    starts = _best(starts, problem.descend(starts, 12, 1e-5)[0], max(3, kept // 3))[0]
-    return starts, problem.descend(starts, 60, 1e-8)[0]
+    starts = _best(starts, _scores(problem, starts, 0, 0.0), _COMPARED)[0]
+    # The very best starts tend to share a basin, so the other places go to those far from any better start.
+    apart = _isolation(starts[:, problem.curve.linear :])
+    apart[: kept // 3] = math.inf
+    starts = starts[np.argsort(-apart, kind="stable")[:kept]]
+    starts = _best(starts, _scores(problem, starts, SHORT_RUN, 1e-5), max(3, kept // 3))[0]
+    return starts, _scores(problem, starts, 60, 1e-8)
+
+
+def _isolation(starts: Floats) -> Floats:
+    """The squared distance from each start to the nearest earlier one, in ranks, which have no units."""
+    ranks = starts.argsort(axis=0).argsort(axis=0).astype(np.float64)
+    lengths = np.sum(ranks**2, axis=1)
+    distances = lengths[:, np.newaxis] + lengths - 2 * np.einsum("ik,jk", ranks, ranks)
+    return np.asarray(distances.min(axis=1, where=np.tri(len(starts), k=-1, dtype=bool), initial=math.inf))
+
+
+def _scores(problem: Problem, starts: Floats, iterations: int, tolerance: float) -> Floats:
+    """Descend from each start, and give the sums of squares, raised for those with a pole."""
+    squares = problem.descend(starts, iterations, tolerance)[0]
+    return np.where(problem.has_pole(starts), squares * pole_penalty(problem), squares)
+
+
+def pole_penalty(problem: Problem) -> float:
+    """How many times closer a fit with a pole among the measurements must be to win.
+
+    A pole beside a zero can absorb the error of one setting, so a small gain is no evidence of it.
+    """
+    return 1 + POLE_COST / max(len(problem) - len(problem.curve.names), 1)
 
 
 def _best(starts: Floats, squares: Floats, count: int) -> tuple[Floats, Floats]:
@@ -108,38 +143,11 @@ def _best(starts: Floats, squares: Floats, count: int) -> tuple[Floats, Floats]:
     return starts[order], squares[order]
 
 
-def _from_inner_fit(problem: Problem, known: Mapping[str, float], progress: Progress) -> list[Floats]:
-    """A start from undoing the outer functions, as on log paper, where that makes more constants linear."""
-    curve = problem.curve
-    inner: Node = curve.tree
-    undone: Node = Name(_LEVEL)
-    while isinstance(inner, Call):
-        function = FUNCTIONS[inner.function]
-        slots = [i for i, part in enumerate(inner.arguments) if names(part).keys() & curve.names]
-        if len(slots) != 1 or not isinstance(function, Primitive) or not function.inverses:
-            break
-        parts = dict(zip("abc", inner.arguments, strict=False))
-        undone = substitute(template(function.inverses[slots[0]]), {**parts, "y": undone})
-        inner = inner.arguments[slots[0]]
-    if inner is curve.tree:
-        return []
-    free = [Constant(name, None, *bounds) for name, bounds in zip(curve.names, curve.bounds.T, strict=True)]
-    straight = prepare_curve(inner, curve.plain.inputs, free)
-    if straight.linear <= curve.linear:
-        return []
-    levels, stretch = rescaled(undone, _LEVEL, problem.columns(), problem.response)
-    usable = np.isfinite(levels) & (stretch > 0)
-    if np.count_nonzero(usable) <= len(free):
-        return []
-    columns = {name: values[usable] for name, values in problem.columns().items()}
-    easier = pose(straight, columns, levels[usable], problem.scales[usable] / stretch[usable])
-    values = search(easier, known, progress)[np.newaxis]
-    easier.descend(values, 0)
-    return [values[:, [straight.names.index(name) for name in curve.names]]]
-
-
-def rescaled(scale: Node, name: str, inputs: Mapping[str, Floats], response: Floats) -> tuple[Floats, Floats]:
-    """A function of the response, which it calls `name`, and how much it stretches an error on each row."""
-    curve = prepare_curve(scale, list(inputs), [Constant(name)])
-    rows = evaluate_steps(curve.sloped, {**inputs, name: response}, curve.outputs)
-    return rows[1], np.where(np.isfinite(rows[0]), np.abs(rows[0]), 0.0)
+def _from_straightened(problem: Problem, known: Mapping[str, float], progress: Progress) -> list[Floats]:
+    """Starts from rearrangements of the formula in which more constants are linear."""
+    starts = []
+    for easier in straightened(problem):
+        values = search(easier, known, progress)[np.newaxis]
+        easier.descend(values, 0)
+        starts.append(values[:, [easier.curve.names.index(name) for name in problem.curve.names]])
+    return starts

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,14 @@ from curvesieve.core.numerics.derivatives import ZERO, differentiate
 from curvesieve.core.numerics.evaluator import evaluate_steps
 from curvesieve.core.numerics.program import OPCODES, Program, assemble
 
+SEARCH_ROWS = 300
+FINAL_ROWS = 5000
+"""Starts are compared on `SEARCH_ROWS` rows and the best few on `FINAL_ROWS`. Only the winner sees all."""
+EXACT = 1e-26
+"""A sum of squares below this, against the response's 1, is rounding."""
+WAVES = ("sin", "cos", "tan")
+_POLE_PLACES = 16
+_WAVES = {OPCODES[name] for name in WAVES}
 _ADDITIVE = {OPCODES[name] for name in ("+", "-", "negate")}
 
 
@@ -26,6 +35,10 @@ class Curve:
     outputs: Ints
     linear: int
     bounds: Floats
+    divisors: Ints
+    """The steps that the formula divides by and that a constant can move."""
+    turns: Ints
+    """A row for each wave and each constant in its angle: the constant's place, and the step of the slope."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -67,6 +80,24 @@ class Problem:
         """The inputs by name."""
         return dict(zip(self.curve.plain.inputs, self.inputs, strict=True))
 
+    def has_pole(self, starts: Floats) -> Bools:
+        """For each row of values, whether a divisor changes its sign among the measurements."""
+        curve = self.curve
+        if not len(curve.divisors) or not len(starts):
+            return np.zeros(len(starts), bool)
+        places = self._places
+        values = {name: np.tile(x, len(starts)) for name, x in zip(curve.plain.inputs, places, strict=True)}
+        values.update(zip(curve.names, np.repeat(starts.T, places.shape[1], axis=1), strict=True))
+        divisors = evaluate_steps(curve.plain, values, curve.divisors).reshape(
+            -1, len(starts), places.shape[1]
+        )
+        return np.asarray(((divisors > 0).any(axis=2) & (divisors < 0).any(axis=2)).any(axis=0))
+
+    @cached_property
+    def _places(self) -> Floats:
+        rows = self.thinned(_POLE_PLACES).inputs
+        return np.append(rows, (rows[:, 1:] + rows[:, :-1]) / 2, axis=1) if len(rows) == 1 else rows
+
     def descend(
         self, starts: Floats, iterations: int, tolerance: float = 0.0, *, project: bool = True
     ) -> tuple[Floats, Floats]:
@@ -85,7 +116,15 @@ def prepare_curve(tree: Node, inputs: Sequence[str], constants: Sequence[Constan
     plain = assemble(tree, inputs, [constant.name for constant in ordered])
     sloped, slopes = differentiate(plain, plain.parameters)
     bounds = np.array([[c.low for c in ordered], [c.high for c in ordered]], np.float64)
-    return Curve(tree, plain, sloped, np.append(slopes[:, plain.result], plain.result), len(linear), bounds)
+    outputs = np.append(slopes[:, plain.result], plain.result)
+    divisors = {b for opcode, _, b, _ in plain.code.tolist() if opcode == OPCODES["/"]}
+    divisors |= {
+        a for opcode, a, b, _ in plain.code.tolist() if opcode == OPCODES["^"] and plain.numbers[b] < 0
+    }
+    movable = np.array([step for step in divisors if (slopes[:, step] != ZERO).any()], np.int64)
+    angles = {a for opcode, a, _, _ in plain.code.tolist() if opcode in _WAVES}
+    turns = [(k, step) for a in angles for k, step in enumerate(slopes[:, a].tolist()) if step != ZERO]
+    return Curve(tree, plain, sloped, outputs, len(linear), bounds, movable, np.array(turns, np.int64))
 
 
 def pose(curve: Curve, inputs: Mapping[str, Floats], response: Floats, scales: Floats) -> Problem:

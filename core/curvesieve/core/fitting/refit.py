@@ -17,7 +17,8 @@ from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import assemble
 
-TEMPERATURE_OFFSETS = (273.15, 459.67)
+PHYSICAL = (273.15, 459.67, 8.314, 8.3145, 8.31446, 8.314462618)
+"""The offsets of temperature scales, and the gas constant."""
 ERROR_SHARE = 0.05
 SPAN_SHARES = (1e-9, 1e-3)
 """Rounding may move the curve by `ERROR_SHARE` of its RMS error, kept within these shares of its span."""
@@ -86,12 +87,12 @@ def _structure(tree: Node) -> set[Node]:
     """Numbers that are no result of a fit.
 
     These are whole and half exponents, fractions such as 1/3 as exponents, the base of 10^x and 2^x, the 1
-    of a bracket such as (1 + k*x), offsets of temperature scales, and the thresholds of conditions.
+    of a bracket such as (1 + k*x), `PHYSICAL` numbers, and the thresholds of conditions.
     """
     outer: set[Node] = {tree}
     kept: set[Node] = set()
     for node in reversed(walk(tree)):
-        if isinstance(node, Number) and abs(node.value) in TEMPERATURE_OFFSETS:
+        if isinstance(node, Number) and abs(node.value) in PHYSICAL:
             kept.add(node)
         if not isinstance(node, Call):
             continue

@@ -1,72 +1,70 @@
 """Among sets of constants that give the same curve, the one that a reader expects."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import combinations
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain, combinations, product
+from typing import NamedTuple
 
 import numpy as np
 
-from curvesieve.core.arrays import Floats
-from curvesieve.core.fitting.optimum import EXACT, SEARCH_ROWS, Optimum
-from curvesieve.core.fitting.problem import Curve, Problem
+from curvesieve.core.arrays import Bools, Floats
+from curvesieve.core.fitting.problem import EXACT, SEARCH_ROWS, Curve, Problem
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tree import Call, Name, Node, names, substitute
+from curvesieve.core.numerics.evaluator import evaluate_steps
 
 MAX_NONLINEAR = 16
 
 
-def conventional(problem: Problem, optimum: Optimum, starts: Mapping[str, float]) -> Floats | None:
-    """Equivalent values with widths positive and like terms in rising order, or as the starts have them.
+class Term(NamedTuple):
+    """A term's text with its constants numbered, and the places of its nonlinear constants."""
 
-    None if the optimum is already so. Each change is tried, and kept only if the misfit stays the same.
+    shape: str
+    places: list[int]
+
+
+def conventional(problem: Problem, optimum: Floats, starts: Mapping[str, float]) -> Floats | None:
+    """Equivalent values with positive widths, small phases and like terms in rising order, or as the starts
+    have them. None if the optimum is already so. Each change is tried, and kept if the misfit stays the same.
     """
     curve = problem.curve
     if not 0 < len(curve.names) - curve.linear <= MAX_NONLINEAR:
         return None
     few = problem.thinned(SEARCH_ROWS)
-    values = optimum.values
+    values = optimum
     reference = few.descend(values[np.newaxis].copy(), 0)[0][0]
-    groups = _like_terms(curve)
-    for _ in range(4 * MAX_NONLINEAR):
-        trials = np.array([*_flips(curve, values, starts), *_swaps(curve, values, starts, groups)])
-        if not len(trials):
-            break
+    leeway = 1e-9 * reference + 1e-14 * math.sqrt(reference) + EXACT
+
+    def equivalent(changes: Iterable[Floats]) -> Floats:
+        trials = np.array(list(changes)).reshape(-1, len(values))
+        # The descent would bring them within the bounds, where the same change would be proposed again.
         trials = trials[((trials >= curve.bounds[0]) & (trials <= curve.bounds[1])).all(axis=1)]
-        same = (
-            np.abs(few.descend(trials, 0)[0] - reference) <= 1e-9 * reference + 1e-14 * reference**0.5 + EXACT
+        same: Bools = np.abs(few.descend(trials, 0)[0] - reference) <= leeway
+        return trials[same]
+
+    terms = added_terms(curve)
+    for _ in range(4 * MAX_NONLINEAR):
+        phases = _phases(few, values)
+        changes = equivalent(
+            chain(_flips(curve, values, starts, phases), _swaps(curve, values, starts, terms))
         )
-        if not same.any():
+        if not len(changes):
             break
-        values = trials[same.argmax()]
-    return None if values is optimum.values else values
+        values = changes[0]
+    signs = np.array([starts.get(name, 1.0) for name in curve.names[: curve.linear]])
+    for k, period in _phases(few, values).items():
+        # Half a period only turns the amplitude over, so it is the way to a positive one.
+        home = starts.get(curve.names[k], 0.0)
+        shifted = np.array([values, values])
+        shifted[:, k] = home + (values[k] - home + np.array([0.5, 1]) * period) % period - period / 2
+        if len(changes := equivalent(shifted)):
+            values = changes[np.sum(changes[:, : curve.linear] * signs > 0, axis=1).argmax()]
+    return None if values is optimum else values
 
 
-def _flips(curve: Curve, values: Floats, starts: Mapping[str, float]) -> Iterator[Floats]:
-    """The values with the sign of one or two constants put right."""
-    wrong = [k for k in range(curve.linear, len(values)) if values[k] * starts.get(curve.names[k], 1.0) < 0]
-    for chosen in (*combinations(wrong, 1), *combinations(wrong, 2)):
-        flipped = values.copy()
-        flipped[list(chosen)] *= -1
-        yield flipped
-
-
-def _swaps(
-    curve: Curve, values: Floats, starts: Mapping[str, float], groups: list[list[list[int]]]
-) -> Iterator[Floats]:
-    """The values with two like terms that are out of order exchanged."""
-    for terms in groups:
-        for one, other in combinations(terms, 2):
-            first, second = (starts.get(curve.names[term[0]]) for term in (one, other))
-            falling = first is not None and second is not None and first > second
-            if values[one[0]] != values[other[0]] and (values[one[0]] > values[other[0]]) != falling:
-                swapped = values.copy()
-                swapped[one + other] = values[other + one]
-                yield swapped
-
-
-def _like_terms(curve: Curve) -> list[list[list[int]]]:
-    """Groups of added terms of one shape, each term as the places of its nonlinear constants."""
-    shapes: dict[str, list[list[int]]] = defaultdict(list)
+def added_terms(curve: Curve) -> list[Term]:
+    """The terms of the outermost sum that hold nonlinear constants, from left to right."""
+    terms = []
     pending: list[Node] = [curve.tree]
     while pending:
         node = pending.pop()
@@ -74,8 +72,54 @@ def _like_terms(curve: Curve) -> list[list[list[int]]]:
             pending += node.arguments[::-1]
         elif node is not curve.tree:
             used = [name for name in names(node) if name in curve.names]
-            places = [k for k in map(curve.names.index, used) if k >= curve.linear]
-            if places:
-                shape = to_text(substitute(node, {name: Name(f"#{k}") for k, name in enumerate(used)}))
-                shapes[f"{shape} {len(places)}"].append(places)
-    return [terms for terms in shapes.values() if len(terms) > 1]
+            if places := [k for k in map(curve.names.index, used) if k >= curve.linear]:
+                anonymous = substitute(node, {name: Name(f"#{k}") for k, name in enumerate(used)})
+                terms.append(Term(to_text(anonymous), places))
+    return terms
+
+
+def exchanges(terms: list[Term], values: Floats) -> Iterator[Floats]:
+    """The values with those of two unlike terms exchanged, for peaks that sit in each other's place."""
+    for one, other in combinations(terms, 2):
+        if one.shape != other.shape and len(one.places) == len(other.places):
+            yield _exchanged(values, one, other)
+
+
+def _phases(problem: Problem, values: Floats) -> dict[int, float]:
+    """The places of the constants that shift a wave's angle alike on all rows, and the period of each."""
+    curve = problem.curve
+    if not len(curve.turns):
+        return {}
+    known = {**problem.columns(), **dict(zip(curve.names, values.tolist(), strict=True))}
+    slopes = evaluate_steps(curve.sloped, known, curve.turns[:, 1])
+    pairs = zip(curve.turns[:, 0].tolist(), slopes, strict=True)
+    return {k: math.tau / abs(slope[0]) for k, slope in pairs if slope[0] and np.ptp(slope) == 0}
+
+
+def _flips(
+    curve: Curve, values: Floats, starts: Mapping[str, float], phases: Collection[int]
+) -> Iterator[Floats]:
+    """The values with the sign of one or two constants put right. A phase may have either sign."""
+    signed = [k for k in range(curve.linear, len(values)) if k not in phases]
+    wrong = [k for k in signed if values[k] * starts.get(curve.names[k], 1.0) < 0]
+    for chosen in (*combinations(wrong, 1), *combinations(wrong, 2), *product(wrong, phases)):
+        flipped = values.copy()
+        flipped[list(chosen)] *= -1
+        yield flipped
+
+
+def _swaps(curve: Curve, values: Floats, starts: Mapping[str, float], terms: list[Term]) -> Iterator[Floats]:
+    """The values with two like terms that are out of order exchanged."""
+    for one, other in combinations(terms, 2):
+        a, b = one.places[0], other.places[0]
+        first, second = starts.get(curve.names[a]), starts.get(curve.names[b])
+        falling = first is not None and second is not None and first > second
+        alike = one.shape == other.shape and len(one.places) == len(other.places)
+        if alike and values[a] != values[b] and (values[a] > values[b]) != falling:
+            yield _exchanged(values, one, other)
+
+
+def _exchanged(values: Floats, one: Term, other: Term) -> Floats:
+    exchanged = values.copy()
+    exchanged[one.places + other.places] = values[other.places + one.places]
+    return exchanged

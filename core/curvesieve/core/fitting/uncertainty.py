@@ -8,10 +8,12 @@ import numpy as np
 
 from curvesieve.core.arrays import Bools, Floats
 from curvesieve.core.fitting.optimum import Optimum
-from curvesieve.core.fitting.problem import Problem
+from curvesieve.core.fitting.problem import EXACT, Problem
 
 SINGULAR = 1e-11
 """A mix of constants that moves the curve less than this share of what they do singly is undetermined."""
+VAGUE = 30
+"""A standard error of more than this many times the value is checked before it is reported."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Uncertainty:
     """The curve does not respond to the constant."""
     tangled: Bools
     """Other constants can make up for the constant."""
+    adrift: Bools
+    """The constant has run off along a valley, so its value says only where the descent stopped."""
     deviation: float
     """Of a residual times its scale."""
 
@@ -34,7 +38,7 @@ class Uncertainty:
 
     @property
     def undetermined(self) -> Bools:
-        return self.bounded | self.idle | self.tangled
+        return self.bounded | self.idle | self.tangled | self.adrift
 
     @property
     def errors(self) -> Floats:
@@ -57,7 +61,33 @@ def uncertainty(problem: Problem, optimum: Optimum) -> Uncertainty:
     deviation = math.sqrt(optimum.squares / max(len(problem) - rank, 1))
     factor = np.zeros((len(values), rank))
     factor[active] = mixes[seen].T * (deviation / singular[seen]) / lengths[active, np.newaxis]
-    return Uncertainty(factor, bounded, idle, tangled, deviation)
+    adrift = _adrift(problem, optimum, factor, deviation) & ~tangled
+    return Uncertainty(factor, bounded, idle, tangled, adrift, deviation)
+
+
+def _adrift(problem: Problem, optimum: Optimum, factor: Floats, deviation: float) -> Bools:
+    """The constants whose errors dwarf their values, if the linearisation behind those errors is false.
+
+    A constant that is simply zero has such an error too. But moving it by its standard error, with the
+    others following, raises the sum of squares by one variance, as the linearisation predicts.
+    """
+    errors = np.hypot.reduce(factor, axis=1, initial=0.0)
+    vague = errors > VAGUE * np.abs(optimum.values)
+    tested = np.flatnonzero(vague)
+    if not len(tested) or optimum.squares < EXACT:
+        return np.zeros(len(errors), bool)
+    moves = (factor[tested] / errors[tested, np.newaxis]) @ factor.T
+    trials = optimum.values + np.vstack([moves, -moves])
+    bounds = problem.curve.bounds
+    allowed = (
+        ((trials >= bounds[0]) & (trials <= bounds[1]))[:, problem.curve.linear :].all(axis=1).reshape(2, -1)
+    )
+    rises = (problem.descend(trials, 0)[0].reshape(2, -1) - optimum.squares) / deviation**2
+    # A linear constant is solved for again, which may undo the whole rise.
+    true = (rises < 10) & ((rises > 0.1) | (tested < problem.curve.linear))
+    sound = (true | ~allowed).all(axis=0) & (true & allowed).any(axis=0)
+    # Vague constants that move with a false one share its fate.
+    return np.asarray(vague & (np.abs(moves[~sound]) > 0.9 * errors).any(axis=0))
 
 
 def statements(names: Sequence[str], values: Floats, found: Uncertainty, order: Sequence[str]) -> list[str]:
@@ -70,6 +100,7 @@ def statements(names: Sequence[str], values: Floats, found: Uncertainty, order: 
     causes = (
         (found.idle, "cannot determine {}: a small change does not move the curve at any measurement"),
         (found.tangled, "cannot determine {} separately: other values give the same curve"),
+        (found.adrift, "cannot determine {}: far different values fit just as well"),
         (found.errors > np.abs(values), "cannot determine {} well: the standard error exceeds the value"),
     )
     for chosen, cause in causes:
