@@ -32,10 +32,10 @@ def numpy_model(text, inputs, constants):
     return lambda columns, *values: function(*columns, *values)
 
 
-def scipy_curve(model, columns, response, start):
+def scipy_curve(model, columns, response, start, bounds=(-np.inf, np.inf)):
     """The curve that curve_fit finds with its default settings, or NaN where it gives up."""
     try:
-        return model(columns, *curve_fit(model, columns, response, start)[0])
+        return model(columns, *curve_fit(model, columns, response, start, bounds=bounds)[0])
     except (RuntimeError, ValueError):
         return np.full(len(response), np.nan)
 
@@ -70,7 +70,7 @@ def engineering_curves():
 
 
 def library_starts(sample, axis):
-    """For each form, a model and the starts from which our own fit takes steps."""
+    """For each form, a model, its bounds and the starts from which our own fit takes steps."""
     jobs, descend = {}, Problem.descend
 
     def spy(problem, starts, iterations, *rest, **options):
@@ -84,26 +84,38 @@ def library_starts(sample, axis):
 
     with patch.object(Problem, "descend", spy):
         fit_library(sample, axis)
-    return [(numpy_model(to_text(c.tree), [axis.name], c.names), starts) for c, starts in jobs.items()]
+    return [
+        (numpy_model(to_text(c.tree), [axis.name], c.names), c.bounds, starts) for c, starts in jobs.items()
+    ]
 
 
 def library():
     show(
-        "library on 24 points", "forms that apply", "CurveSieve s", "starts", "scipy, same starts s", "ratio"
+        "library on 24 points",
+        "forms that apply",
+        "CurveSieve s",
+        "starts",
+        "scipy with the same starts and bounds s",
+        "ratio",
+        "scipy without the bounds s",
+        "ratio",
     )
-    show(*["---"] * 6)
-    for name in ("Antoine in kelvin", "Langmuir in pascal", "Planck", "Gompertz with lag"):
+    show(*["---"] * 8)
+    for name in ("Antoine in kelvin", "Planck"):
         formula, sample, *_ = measure(name, 0, rows=24)
         axis = Axis(formula.inputs[0], 0, 1)
         ours = best_time(partial(fit_library, sample, axis))
         jobs, columns = library_starts(sample, axis), np.array(list(sample.inputs.values()))
-        began = time.perf_counter()
-        for model, starts in jobs:
-            for start in starts:
-                scipy_curve(model, columns, sample.response, start)
-        peer = time.perf_counter() - began
+        peers = []
+        for bounded in (True, False):
+            began = time.process_time()
+            for model, bounds, starts in jobs:
+                for start in starts:
+                    scipy_curve(model, columns, sample.response, start, *[tuple(bounds)] * bounded)
+            peer = time.process_time() - began
+            peers += [peer, peer / ours]
         applying = sum(entry.fit is not None for entry in fit_library(sample, axis))
-        show(name, applying, ours, sum(len(starts) for _, starts in jobs), peer, peer / ours)
+        show(name, applying, ours, sum(len(starts) for *_, starts in jobs), *peers)
 
 
 def long_tables():

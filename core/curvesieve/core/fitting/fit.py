@@ -172,7 +172,8 @@ def _pose(
         if len(failed := np.flatnonzero(~np.isfinite(response * scales))):
             place = f"row {sample.rows[failed[0]] + 1}, where the response is {sample.response[failed[0]]:g}"
             raise InputError(f"The left side cannot be used on {place}. Solve the formula for the response.")
-    tree = substitute(tree, {name: Number(value) for name, value in fixed.items()})
+    if fixed:
+        tree = substitute(tree, {name: Number(value) for name, value in fixed.items()})
     return pose(prepare_curve(tree, formula.inputs, free), inputs, response, scales)
 
 

@@ -226,11 +226,12 @@ class _Draw:
 
     def assign(self, index: int, level: Wish) -> None:
         """Give a constant the wished value at the next probe, brought within its bounds."""
-        values = self.sizes(0.1, 10)
-        if level is not None:
+        if level is None:
+            values = self.sizes(0.1, 10)
+        else:
             self.probe += 1
             wanted = level[self.probe % (PROBES - 2)] if level.ndim == 2 else level
-            values = np.where(np.isfinite(wanted) & (wanted != 0), wanted, values)
+            values = np.where(np.isfinite(wanted) & (wanted != 0), wanted, 1.0)
         low, high = self.curve.bounds[:, index].tolist()
         if low > -math.inf or high < math.inf:
             values = np.where((values < low) | (values > high), -values, values)
@@ -250,6 +251,8 @@ class _Draw:
         opcode = self.code[step][0]
         if opcode == NUMBER:
             return np.full((PROBES, self.count), self.program.numbers[step])
+        if opcode == INPUT:
+            return np.reshape(self.values[self.program.inputs[step]], (PROBES, self.count))
         values = evaluate_steps(self.program, self.values, np.array([step]), PROBES * self.count)
         return values.reshape(PROBES, self.count)
 

@@ -20,7 +20,7 @@ FINAL_ROWS = 5000
 EXACT = 1e-26
 """A sum of squares below this, against the response's 1, is rounding."""
 WAVES = ("sin", "cos", "tan")
-_POLE_PLACES = 16
+_POLE_PLACES = 32
 _WAVES = {OPCODES[name] for name in WAVES}
 _ADDITIVE = {OPCODES[name] for name in ("+", "-", "negate")}
 
@@ -83,11 +83,12 @@ class Problem:
     def has_pole(self, starts: Floats) -> Bools:
         """For each row of values, whether a divisor changes its sign among the measurements."""
         curve = self.curve
-        if not len(curve.divisors) or not len(starts):
+        if not len(curve.divisors) or not len(self.inputs):
             return np.zeros(len(starts), bool)
         places = self._places
-        values = {name: np.tile(x, len(starts)) for name, x in zip(curve.plain.inputs, places, strict=True)}
-        values.update(zip(curve.names, np.repeat(starts.T, places.shape[1], axis=1), strict=True))
+        tiled = places[:, np.newaxis].repeat(len(starts), axis=1).reshape(len(places), -1)
+        values = dict(zip(curve.plain.inputs, tiled, strict=True))
+        values.update(zip(curve.names, starts.T.repeat(places.shape[1], axis=1), strict=True))
         divisors = evaluate_steps(curve.plain, values, curve.divisors).reshape(
             -1, len(starts), places.shape[1]
         )
@@ -95,8 +96,11 @@ class Problem:
 
     @cached_property
     def _places(self) -> Floats:
-        rows = self.thinned(_POLE_PLACES).inputs
-        return np.append(rows, (rows[:, 1:] + rows[:, :-1]) / 2, axis=1) if len(rows) == 1 else rows
+        if len(self.inputs) > 1:
+            return self.thinned(_POLE_PLACES).inputs
+        ordered = np.sort(self.inputs[0])
+        ranks = np.linspace(0, len(self) - 1, _POLE_PLACES)
+        return np.interp(ranks, np.arange(len(self)), ordered)[np.newaxis]
 
     def descend(
         self, starts: Floats, iterations: int, tolerance: float = 0.0, *, project: bool = True
@@ -111,9 +115,11 @@ class Problem:
 
 def prepare_curve(tree: Node, inputs: Sequence[str], constants: Sequence[Constant]) -> Curve:
     """Find the linear constants and differentiate."""
-    linear = _linear(assemble(tree, inputs, [constant.name for constant in constants]))
+    plain = assemble(tree, inputs, [constant.name for constant in constants])
+    linear = _linear(plain)
     ordered = sorted(constants, key=lambda constant: constant.name not in linear)
-    plain = assemble(tree, inputs, [constant.name for constant in ordered])
+    if ordered != list(constants):
+        plain = assemble(tree, inputs, [constant.name for constant in ordered])
     sloped, slopes = differentiate(plain, plain.parameters)
     bounds = np.array([[c.low for c in ordered], [c.high for c in ordered]], np.float64)
     outputs = np.append(slopes[:, plain.result], plain.result)

@@ -10,7 +10,7 @@ from curvesieve.core.fitting.equation import LEVEL
 from curvesieve.core.fitting.problem import Problem, pose, prepare_curve
 from curvesieve.core.formulas.functions import FUNCTIONS, Primitive
 from curvesieve.core.formulas.parser import template
-from curvesieve.core.formulas.tree import Call, Name, Node, call, names, substitute
+from curvesieve.core.formulas.tree import Call, Name, Node, call, substitute, walk
 from curvesieve.core.numerics.evaluator import evaluate_steps
 
 _MAX_LAYERS = 20
@@ -51,11 +51,16 @@ def rescaled(scale: Node, inputs: Mapping[str, Floats], response: Floats) -> tup
 def _peel(inner: Node, constants: tuple[str, ...]) -> tuple[Node, Node]:
     """Strip the outer functions with constants in one argument only. Gives the rest, and their inverse."""
     undone: Node = Name(LEVEL)
+    adjustable: set[Node] = set()
+    for node in walk(inner):
+        is_constant = isinstance(node, Name) and node.name in constants
+        if is_constant or (isinstance(node, Call) and not adjustable.isdisjoint(node.arguments)):
+            adjustable.add(node)
     for _ in range(_MAX_LAYERS):
         if not isinstance(inner, Call):
             break
         function = FUNCTIONS[inner.function]
-        slots = [i for i, part in enumerate(inner.arguments) if names(part).keys() & constants]
+        slots = [i for i, part in enumerate(inner.arguments) if part in adjustable]
         if len(slots) != 1 or not isinstance(function, Primitive) or not function.inverses:
             break
         parts = dict(zip("abc", inner.arguments, strict=False))

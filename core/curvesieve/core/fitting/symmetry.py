@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curvesieve.core.arrays import Bools, Floats
+from curvesieve.core.arrays import Floats
 from curvesieve.core.fitting.problem import EXACT, SEARCH_ROWS, Curve, Problem
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tree import Call, Name, Node, names, substitute
@@ -30,19 +30,22 @@ def conventional(problem: Problem, optimum: Floats, starts: Mapping[str, float])
     curve = problem.curve
     if not 0 < len(curve.names) - curve.linear <= MAX_NONLINEAR:
         return None
+    terms = added_terms(curve)
+    if len(terms) < 2 and not len(curve.turns) and next(_flips(curve, optimum, starts, ()), None) is None:
+        return None
     few = problem.thinned(SEARCH_ROWS)
     values = optimum
     reference = few.descend(values[np.newaxis].copy(), 0)[0][0]
     leeway = 1e-9 * reference + 1e-14 * math.sqrt(reference) + EXACT
 
     def equivalent(changes: Iterable[Floats]) -> Floats:
-        trials = np.array(list(changes)).reshape(-1, len(values))
+        trials: Floats = np.array(list(changes)).reshape(-1, len(values))
         # The descent would bring them within the bounds, where the same change would be proposed again.
         trials = trials[((trials >= curve.bounds[0]) & (trials <= curve.bounds[1])).all(axis=1)]
-        same: Bools = np.abs(few.descend(trials, 0)[0] - reference) <= leeway
-        return trials[same]
+        if not len(trials):
+            return trials
+        return np.asarray(trials[np.abs(few.descend(trials, 0)[0] - reference) <= leeway])
 
-    terms = added_terms(curve)
     for _ in range(4 * MAX_NONLINEAR):
         phases = _phases(few, values)
         changes = equivalent(
@@ -64,7 +67,9 @@ def conventional(problem: Problem, optimum: Floats, starts: Mapping[str, float])
 
 def added_terms(curve: Curve) -> list[Term]:
     """The terms of the outermost sum that hold nonlinear constants, from left to right."""
-    terms = []
+    terms: list[Term] = []
+    if len(curve.names) - curve.linear < 2:
+        return terms
     pending: list[Node] = [curve.tree]
     while pending:
         node = pending.pop()
