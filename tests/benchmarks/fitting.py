@@ -89,6 +89,18 @@ def library_starts(sample, axis):
     ]
 
 
+def scipy_loop(jobs, columns, response, bounded):
+    for model, bounds, starts in jobs:
+        for start in starts:
+            scipy_curve(model, columns, response, start, tuple(bounds) if bounded else (-np.inf, np.inf))
+
+
+def processor_time(work):
+    began = time.process_time()
+    work()
+    return time.process_time() - began
+
+
 def library():
     show(
         "library on 24 points",
@@ -104,15 +116,11 @@ def library():
     for name in ("Antoine in kelvin", "Planck"):
         formula, sample, *_ = measure(name, 0, rows=24)
         axis = Axis(formula.inputs[0], 0, 1)
-        ours = best_time(partial(fit_library, sample, axis))
+        ours = min(processor_time(partial(fit_library, sample, axis)) for _ in range(5))
         jobs, columns = library_starts(sample, axis), np.array(list(sample.inputs.values()))
         peers = []
         for bounded in (True, False):
-            began = time.process_time()
-            for model, bounds, starts in jobs:
-                for start in starts:
-                    scipy_curve(model, columns, sample.response, start, *[tuple(bounds)] * bounded)
-            peer = time.process_time() - began
+            peer = processor_time(partial(scipy_loop, jobs, columns, sample.response, bounded))
             peers += [peer, peer / ours]
         applying = sum(entry.fit is not None for entry in fit_library(sample, axis))
         show(name, applying, ours, sum(len(starts) for *_, starts in jobs), *peers)

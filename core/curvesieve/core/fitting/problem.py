@@ -44,6 +44,10 @@ class Curve:
     def names(self) -> tuple[str, ...]:
         return self.plain.parameters
 
+    def allows(self, values: Floats) -> Bools:
+        """Which values lie within their bounds; the last axis runs over the constants."""
+        return np.asarray((values >= self.bounds[0]) & (values <= self.bounds[1]))
+
     def slopes(self, inputs: Mapping[str, Floats | float], values: Floats) -> tuple[Floats, Floats]:
         """The curve at the inputs, and a row of slopes for each constant, zero where a slope fails."""
         known = {**inputs, **dict(zip(self.names, values.tolist(), strict=True))}
@@ -100,7 +104,7 @@ class Problem:
             return self.thinned(_POLE_PLACES).inputs
         ordered = np.sort(self.inputs[0])
         ranks = np.linspace(0, len(self) - 1, _POLE_PLACES)
-        return np.interp(ranks, np.arange(len(self)), ordered)[np.newaxis]
+        return np.array([np.interp(ranks, np.arange(len(self)), ordered)])
 
     def descend(
         self, starts: Floats, iterations: int, tolerance: float = 0.0, *, project: bool = True

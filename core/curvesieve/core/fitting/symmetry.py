@@ -41,10 +41,8 @@ def conventional(problem: Problem, optimum: Floats, starts: Mapping[str, float])
     def equivalent(changes: Iterable[Floats]) -> Floats:
         trials: Floats = np.array(list(changes)).reshape(-1, len(values))
         # The descent would bring them within the bounds, where the same change would be proposed again.
-        trials = trials[((trials >= curve.bounds[0]) & (trials <= curve.bounds[1])).all(axis=1)]
-        if not len(trials):
-            return trials
-        return np.asarray(trials[np.abs(few.descend(trials, 0)[0] - reference) <= leeway])
+        trials = trials.compress(curve.allows(trials).all(axis=1), axis=0)
+        return trials.compress(np.abs(few.descend(trials, 0)[0] - reference) <= leeway, axis=0)
 
     for _ in range(4 * MAX_NONLINEAR):
         phases = _phases(few, values)
@@ -87,7 +85,13 @@ def exchanges(terms: list[Term], values: Floats) -> Iterator[Floats]:
     """The values with those of two unlike terms exchanged, for peaks that sit in each other's place."""
     for one, other in combinations(terms, 2):
         if one.shape != other.shape and len(one.places) == len(other.places):
-            yield _exchanged(values, one, other)
+            exchanged = _exchanged(values, one, other)
+            yield exchanged
+            # A peak in the wrong place often shrinks to a needle, so it also tries the other's width.
+            for a, b in zip(one.places + other.places, other.places + one.places, strict=True):
+                borrowed = exchanged.copy()
+                borrowed[a] = exchanged[b]
+                yield borrowed
 
 
 def _phases(problem: Problem, values: Floats) -> dict[int, float]:

@@ -78,10 +78,7 @@ def _adrift(problem: Problem, optimum: Optimum, factor: Floats, deviation: float
         return np.zeros(len(errors), bool)
     moves = (factor[tested] / errors[tested, np.newaxis]) @ factor.T
     trials = optimum.values + np.vstack([moves, -moves])
-    bounds = problem.curve.bounds
-    allowed = (
-        ((trials >= bounds[0]) & (trials <= bounds[1]))[:, problem.curve.linear :].all(axis=1).reshape(2, -1)
-    )
+    allowed = problem.curve.allows(trials)[:, problem.curve.linear :].all(axis=1).reshape(2, -1)
     rises = (problem.descend(trials, 0)[0].reshape(2, -1) - optimum.squares) / deviation**2
     # A linear constant is solved for again, which may undo the whole rise.
     true = (rises < 10) & ((rises > 0.1) | (tested < problem.curve.linear))
