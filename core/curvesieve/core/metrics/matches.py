@@ -8,15 +8,18 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.kernels import kernel
-from curvesieve.core.metrics.box_tree import count_in_boxes
+from curvesieve.core.metrics.kd_tree import count_in_hyperboxes
 from curvesieve.core.metrics.machine_words import LANES, unsigned
 from curvesieve.core.metrics.monotone_runs import count_by_runs, split_into_runs
+from curvesieve.core.metrics.plane_sweep import count_in_rectangles
 from curvesieve.core.metrics.rank_windows import rank_windows
 from curvesieve.core.metrics.scratch import scratch
+from curvesieve.core.metrics.wavelet_tree import count_in_cuboids
 from curvesieve.core.progress import Progress
 
 _FEW_RUNS = 48
 _SHORT = 200
+_COUNTERS = {2: count_in_rectangles, 3: count_in_cuboids}
 
 
 def match_counts(values: Floats, m: int, r: float, progress: Progress) -> tuple[Ints32, Ints32, Ints | None]:
@@ -42,7 +45,7 @@ def match_counts(values: Floats, m: int, r: float, progress: Progress) -> tuple[
             points = scratch("points", np.int32, length, size + 1 + LANES)
             boxes = scratch("boxes", np.int32, size, 2 * length)
             _embed(order, ranks, windows, tuple(range(length)), points, boxes)
-            count_in_boxes(points, boxes, counts, progress)
+            _COUNTERS.get(length, count_in_hyperboxes)(points, boxes, counts, progress)
     return short, long, order
 
 
@@ -64,7 +67,7 @@ def _rank_ring(order: Ints, ranks: Ints32) -> None:
 def _embed(
     order: Ints, ranks: Ints32, windows: Ints32, axes: tuple[int, ...], points: Ints32, boxes: Ints32
 ) -> None:
-    """Each template as a point and a box, in the order of its first value. See `box_tree` for `axes`."""
+    """Each template as a point and a box, in the order of its first value. See `point_sets`."""
     size = len(order)
     for axis in range(len(axes)):
         for first in range(size):

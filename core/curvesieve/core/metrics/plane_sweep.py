@@ -13,22 +13,22 @@ from curvesieve.core.metrics.machine_words import (
     count_bits,
     unsigned,
 )
+from curvesieve.core.metrics.point_sets import size_of
 from curvesieve.core.metrics.scratch import scratch
+from curvesieve.core.progress import Progress
 
 # Four levels of LANES above words of 64 bits hold 2^26 heights.
 _LEVELS = 4
 
 
-def count_in_rectangles(heights: Ints32, size: int, boxes: Ints32, counts: Ints32) -> None:
-    """Fill `counts` with the number of points (x, heights[x]) in each box (left, right, bottom, top).
-
-    The first `size` heights are a permutation, and LANES spare entries follow. Boxes leave out their
-    right and top edges. From one box to the next, neither `left` nor `right` may decrease.
-    """
+def count_in_rectangles(points: Ints32, boxes: Ints32, counts: Ints32, progress: Progress) -> None:
+    """Fill `counts` with the number of points in each box, on the first two axes. See `point_sets`."""
+    progress.check()
+    size = size_of(points)
     stride = ((size >> 6) + LANES) & -LANES
     sums = scratch("sums", np.int32, _LEVELS * stride)
     sums.fill(0)
-    _sweep(heights, size, boxes, counts, np.zeros(stride, np.int64), sums, stride)
+    _sweep(points[1], size, boxes, counts, np.zeros(stride, np.int64), sums, stride)
 
 
 @kernel
