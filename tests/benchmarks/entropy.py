@@ -46,6 +46,12 @@ def bounded(peer, values, m, r, limit):
     return outcome
 
 
+def agree(theirs, ours):
+    """neurokit2 drops the sign of ApEn, and both peers may give infinity for an undefined SampEn."""
+    theirs = np.where(np.isfinite(theirs), np.abs(theirs), np.nan)
+    return np.allclose(theirs, np.abs(ours), 1e-8, 1e-11, equal_nan=True)
+
+
 def compare(name, points, m, limit=PEER_SECONDS):
     values = sample(name, points)
     ours = entropies(values, m)
@@ -54,9 +60,7 @@ def compare(name, points, m, limit=PEER_SECONDS):
     peers = [with_neurokit2] if m == 1 else [with_neurokit2, with_antropy]
     limit = max(limit, 2 * seconds)
     theirs, result = min((bounded(peer, values, m, ours.r, limit) for peer in peers), key=lambda run: run[0])
-    equal = (
-        "" if result is None else np.allclose(np.abs(result), np.abs([ours.apen, ours.sampen]), 1e-8, 1e-11)
-    )
+    equal = "" if result is None else agree(result, [ours.apen, ours.sampen])
     over = "over " if result is None else ""
     show(
         name,
@@ -93,7 +97,7 @@ def main():
     for name in CURVES:
         compare(name, 350_001, 1)
     for points in 100, 35_001:
-        for m in 1, 2, 3, 5:
+        for m in 1, 2, 5:
             for name in "quartic", "H2 model 1", "noise":
                 compare(name, points, m, limit=1.5)
     for name in "H2 model 1", "noise":

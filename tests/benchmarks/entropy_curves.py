@@ -13,6 +13,7 @@ CURVES = {
     "aliased wave": lambda x: np.sin(1e6 * x),
     "tangent": lambda x: np.tan(40 * x),
     "narrow peaks": lambda x: np.exp(-300 * np.sin(40 * x) ** 2),
+    "peaks on a plateau": lambda x: 1 + np.exp(-300 * np.sin(401 * x) ** 2),
     "noise": lambda x: np.random.default_rng(0).normal(size=len(x)),
 }
 

@@ -6,6 +6,7 @@ from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.kernels import kernel
 from curvesieve.core.metrics.machine_words import unsigned
 from curvesieve.core.metrics.scratch import scratch
+from curvesieve.core.metrics.sorting import sort_into
 
 _STREAMS = 8
 
@@ -17,54 +18,12 @@ def rank_windows(values: Floats, r: float, few_runs: bool) -> tuple[Ints, Ints32
     """
     size = len(values)
     ascending = scratch("values", np.float64, size + 1)
-    order = _sort(values, few_runs, ascending[:size])
+    order = sort_into(values, few_runs, ascending[:size])
     ascending[size] = np.inf
     windows = scratch("windows", np.int32, size + 1, 2)
     windows[size] = size
     _find_windows(ascending, r, windows.ravel(), np.empty(_STREAMS, np.int64))
     return order, windows
-
-
-def _sort(values: Floats, few_runs: bool, ascending: Floats) -> Ints:
-    if not few_runs:
-        # numpy sorts integers three times as fast as it finds an order, so the index rides in the low bits.
-        order = scratch("order", np.int64, len(values))
-        index_mask = (1 << len(values).bit_length()) - 1
-        _pack(values.view(np.int64), index_mask, order)
-        order.sort()
-        if _unpack(values, index_mask, order, ascending):
-            return order
-    # The stable sort merges the runs that are there.
-    order = np.argsort(values, kind="stable" if few_runs else None)
-    values.take(order, out=ascending, mode="clip")
-    return order
-
-
-@kernel
-def _pack(bits: Ints, index_mask: int, keys: Ints) -> None:
-    """Floats order as their bits do, once the negative ones are flipped."""
-    for point in range(len(bits)):
-        ordered = bits[point] ^ ((bits[point] >> 63) & 0x7FFF_FFFF_FFFF_FFFF)
-        keys[point] = (ordered & ~index_mask) | point
-
-
-@kernel
-def _unpack(values: Floats, index_mask: int, order: Ints, ascending: Floats) -> bool:
-    """Turn keys into indices, and sort by insertion where the lost bits decide. Give up if that gets long."""
-    for rank in range(len(order)):
-        order[rank] &= index_mask
-        ascending[rank] = values[unsigned(order[rank])]
-    moves = 0
-    for rank in range(len(order)):
-        point, value, place = order[rank], ascending[rank], rank
-        while place and ascending[unsigned(place - 1)] > value:
-            order[place], ascending[place] = order[place - 1], ascending[place - 1]
-            place -= 1
-            order[place], ascending[place] = point, value
-            moves += 1
-        if moves > len(order):
-            return False
-    return True
 
 
 @kernel
