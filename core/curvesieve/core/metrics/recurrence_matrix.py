@@ -13,6 +13,7 @@ from curvesieve.core.progress import Progress
 
 # Blocks of WORD rows are first tried this many at a time.
 _LEAP = 32
+_AT_ONCE = 3
 
 
 def count_lines(series: Series, diagonal: bool, progress: Progress) -> tuple[int, Ints]:
@@ -26,13 +27,15 @@ def count_lines(series: Series, diagonal: bool, progress: Progress) -> tuple[int
     values = np.full((blocks + _LEAP + 2) * WORD, np.inf)
     values[: len(series.values)] = series.values
     lows, highs = (_extremes(values, series.m, pick) for pick in (np.min, np.max))
-    lines, began = np.zeros(size + 1, np.int64), np.empty(WORD, np.int64)
+    lines, began = np.zeros(size + 1, np.int64), np.zeros(WORD, np.int64)
+    changes = np.empty(WORD * WORD + _AT_ONCE, np.int64)
     points, slope = 0, int(diagonal)
     for band in range(blocks - 1):
         progress.check()
         points += _scan_band(
-            values, series.m, series.r, lows, highs, band, slope, blocks - band * slope, lines, began
+            values, series.m, series.r, lows, highs, band, slope, blocks - band * slope, lines, began, changes
         )
+    lines[:2] = 0
     return points, lines
 
 
@@ -55,12 +58,13 @@ def _scan_band(
     blocks: int,
     lines: Ints,
     began: Ints,
+    changes: Ints,
 ) -> int:
     """Follow 64 neighbouring columns (slope 0) or diagonals (slope 1) downwards, one bit each.
 
     The extremes of a block of rows and of its columns often show that all match or none, and then the block
     is skipped. Otherwise a row costs a few vector operations, and each end of a line a few more.
-    Invariant: `running` marks where the last two rows both matched, in a line that `began` at the row noted.
+    Invariant: `running` marks where the last two rows both matched, so lone points never cost a step.
     """
     # The main diagonal is bit 0 of the first band.
     wanted = -2 if slope and band == 0 else -1
@@ -76,6 +80,7 @@ def _scan_band(
                 break
         taken, word = _LEAP if level else 1, wanted if full else 0
         points += taken * WORD * count_bits(word)
+        listed = 0
         # Two rows of a uniform block are enough to start and end its lines.
         for row in range(block * WORD, block * WORD + (2 if uniform else WORD)):
             if not uniform:
@@ -85,22 +90,38 @@ def _scan_band(
                         values, band * WORD + slope * row + offset, values[unsigned(row + offset)], r
                     )
                 points += count_bits(word)
-            _note_changes(running, word & previous, row, began, lines)
+            if running != word & previous or not uniform:
+                listed = _list_changes(running, word & previous, row, changes, listed)
             running, previous = word & previous, word
+        _tally_lines(changes, listed, began, lines)
         block += taken
     return points
 
 
 @inlined
-def _note_changes(before: int, now: int, row: int, began: Ints, lines: Ints) -> None:
+def _list_changes(before: int, now: int, row: int, changes: Ints, listed: int) -> int:
+    """Append the row and lane of each line that starts or ends here; return the new length of the list."""
     changed = before ^ now
-    while changed:
-        lane = unsigned(lowest_bit(changed))
-        ended = (before >> lowest_bit(changed)) & 1
-        # A start adds nothing, so it needs no branch of its own.
-        lines[unsigned((row - began[lane]) & -ended)] += ended
-        began[lane] = row - 1
-        changed &= changed - 1
+    total: int = listed + count_bits(changed)
+    while True:
+        # Writing a few too many makes the number of turns predictable.
+        for extra in range(_AT_ONCE):
+            changes[unsigned(listed + extra)] = row * WORD + lowest_bit(changed)
+            changed &= changed - 1
+        listed += _AT_ONCE
+        if not changed:
+            return total
+
+
+@inlined
+def _tally_lines(changes: Ints, listed: int, began: Ints, lines: Ints) -> None:
+    """In each lane, starts and ends take turns. `began` is the row after a running line's first, else zero."""
+    for change in range(listed):
+        row, lane = changes[change] >> 6, changes[change] & (WORD - 1)
+        running = -(began[lane] > 0)
+        # A start lands on length 0 or 1, which are not lines.
+        lines[unsigned(((row - began[lane] + 1) & running) | (change & 1 & ~running))] += 1
+        began[lane] = row & ~running
 
 
 @kernel
