@@ -21,13 +21,17 @@ def size_of(points: Ints32) -> int:
     return int(points.shape[1]) - LANES
 
 
-def halve(points: Ints32, axis: int) -> tuple[Ints32, Ints32, Ints32]:
-    """The lower and the upper half along an axis, each ranked afresh, and the table that translates ranks.
+def middle_of(points: Ints32) -> int:
+    """A rank near the middle that leaves whole small sets below it."""
+    return -(-size_of(points) // (2 * SMALL_SET)) * SMALL_SET
+
+
+def halve(points: Ints32, axis: int, middle: int) -> tuple[Ints32, Ints32, Ints32]:
+    """The points under `middle` on an axis and the rest, each ranked afresh, and a table of the new ranks.
 
     Rank k on axis a becomes `ranks[a, k]` in the lower half and `k - ranks[a, k]` in the upper.
     """
     size = size_of(points)
-    middle = -(-size // (2 * SMALL_SET)) * SMALL_SET
     lower, upper = (np.empty((len(points), part + LANES), np.int32) for part in (middle, size - middle))
     ranks = np.empty((len(points), size + 1), np.int32)
     _split_points(points, axis, lower, upper, ranks)
@@ -63,7 +67,9 @@ def _split_points(points: Ints32, axis: int, lower: Ints32, upper: Ints32, ranks
                 total += ranks[other, rank]
                 ranks[other, rank] = total
     for point in range(middle):
-        lower[0, point] = upper[0, min(point, size - middle)] = point
+        lower[0, point] = point
+    for point in range(size - middle):
+        upper[0, point] = point
     for other in range(1, len(points)):
         for point in range(size):
             rank, place = points[other, point], ranks[0, point]

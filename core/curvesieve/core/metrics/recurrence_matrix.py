@@ -115,7 +115,7 @@ def _list_changes(before: int, now: int, row: int, changes: Ints, listed: int) -
 
 @inlined
 def _tally_lines(changes: Ints, listed: int, began: Ints, lines: Ints) -> None:
-    """In each lane, starts and ends take turns. `began` is the row after a running line's first, else zero."""
+    """In each lane, starts and ends take turns. `began` is a running line's second row, else zero."""
     for change in range(listed):
         row, lane = changes[change] >> 6, changes[change] & (WORD - 1)
         running = -(began[lane] > 0)

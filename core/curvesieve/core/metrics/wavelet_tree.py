@@ -11,7 +11,14 @@ from curvesieve.core.arrays import Ints32
 from curvesieve.core.kernels import kernel
 from curvesieve.core.metrics.machine_words import unsigned
 from curvesieve.core.metrics.plane_sweep import count_in_rectangles
-from curvesieve.core.metrics.point_sets import SMALL_SET, add_at, count_in_small_set, halve, size_of
+from curvesieve.core.metrics.point_sets import (
+    SMALL_SET,
+    add_at,
+    count_in_small_set,
+    halve,
+    middle_of,
+    size_of,
+)
 from curvesieve.core.metrics.scratch import scratch
 from curvesieve.core.progress import Progress
 
@@ -35,7 +42,7 @@ def _count_standing(points: Ints32, boxes: Ints32, spare: Ints32, progress: Prog
     if size_of(points) <= SMALL_SET:
         count_in_small_set(points, boxes, counts)
         return counts
-    lower, upper, ranks = halve(points, 2)
+    lower, upper, ranks = halve(points, 2, middle_of(points))
     rows, flat_rows = np.empty(len(boxes), np.int32), np.empty(len(boxes), np.int32)
     flat = scratch("rectangles", np.int32, len(boxes), 4)
     split, lower_end, upper_end, n_flat = _deal_boxes(boxes, ranks, spare, rows, flat, flat_rows, counts)
