@@ -7,8 +7,50 @@ function's value and `d` is the derivative of the argument in question.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
+
+Range = tuple[float, float]
+_ALL, _POSITIVE, _UNIT = (-math.inf, math.inf), (0.0, math.inf), (-1.0, 1.0)
+
+
+class Form(IntEnum):
+    """How a function's values over a range follow from its values at the ends."""
+
+    RISING = 0
+    """In every argument."""
+    FALLING = 1
+    """In the first argument, and rising in a second."""
+    VALLEY = 2
+    """Even, and rising from zero."""
+    WAVE = 3
+    """Between -1 and 1, with period 2 pi."""
+    BRANCHES = 4
+    """Rising from one pole to the next, with period pi."""
+    SUM = 5
+    DIFFERENCE = 6
+    PRODUCT = 7
+    QUOTIENT = 8
+    POWER = 9
+    CHOICE = 10
+    EQUALITY = 11
+
+
+@dataclass(frozen=True)
+class Graph:
+    """What interval arithmetic needs to know to enclose a function."""
+
+    form: Form
+    domain: Range = _ALL
+    """A finite end at which the value is infinite is a pole."""
+    image: Range = _ALL
+    exact: bool = False
+    """Whether the value is free of rounding."""
+    stepped: bool = False
+    """Whether it changes only by jumps."""
+    crest: float = 0.0
+    """Where a periodic function has a peak or a pole."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +61,7 @@ class Primitive:
     summary: str
     value: Callable[..., float]
     """Compiled by numba. A NaN argument gives NaN, except in the branch of `if` that is not taken."""
+    graph: Graph
     slopes: tuple[str, ...]
     """Each argument's share of the derivative."""
     inverses: tuple[str, ...] = ()
@@ -62,54 +105,73 @@ def _choose(a: float, b: float, c: float) -> float:
     return math.nan if a != a else (b if a != 0.0 else c)
 
 
-P = Primitive
+P, G = Primitive, Graph
 _STEP = ("0", "0")
+_RISING, _FALLING = Form.RISING, Form.FALLING
+_LOGARITHM = G(_RISING, _POSITIVE)
+_STAIRS = G(_RISING, exact=True, stepped=True)
+_BELOW = G(_FALLING, exact=True, stepped=True)
 
 # fmt: off
 PRIMITIVES = (
-    P("+", "Sum", lambda a, b: a + b, ("d", "d"), ("y - b", "y - a")),
-    P("-", "Difference", lambda a, b: a - b, ("d", "-d"), ("y + b", "a - y")),
-    P("*", "Product", lambda a, b: a * b, ("d*b", "a*d"), ("y/b", "y/a")),
-    P("/", "Quotient", lambda a, b: a / b, ("d/b", "-(y/b)*d"), ("y*b", "a/y")),
-    P("^", "Power", _power, ("b*a^(b - 1)*d", "if(y == 0, 0, y*ln(a))*d"), ("y^(1/b)", "ln(y)/ln(a)")),
-    P("negate", "Minus sign", lambda a: -a, ("-d",), ("-y",)),
-    P("exp", "e to the power of a", lambda a: math.exp(a), ("y*d",), ("ln(y)",)),
-    P("expm1", "exp(a) - 1, exact for small a", lambda a: math.expm1(a), ("exp(a)*d",), ("log1p(y)",)),
-    P("ln", "Natural logarithm", lambda a: math.log(a), ("d/a",), ("exp(y)",)),
-    P("log10", "Base-10 logarithm", lambda a: math.log10(a), ("d/(a*ln(10))",), ("10^y",),
+    P("+", "Sum", lambda a, b: a + b, G(Form.SUM), ("d", "d"), ("y - b", "y - a")),
+    P("-", "Difference", lambda a, b: a - b, G(Form.DIFFERENCE), ("d", "-d"), ("y + b", "a - y")),
+    P("*", "Product", lambda a, b: a * b, G(Form.PRODUCT), ("d*b", "a*d"), ("y/b", "y/a")),
+    P("/", "Quotient", lambda a, b: a / b, G(Form.QUOTIENT), ("d/b", "-(y/b)*d"), ("y*b", "a/y")),
+    P("^", "Power", _power, G(Form.POWER), ("b*a^(b - 1)*d", "if(y == 0, 0, y*ln(a))*d"),
+      ("y^(1/b)", "ln(y)/ln(a)")),
+    P("negate", "Minus sign", lambda a: -a, G(_FALLING, exact=True), ("-d",), ("-y",)),
+    P("exp", "e to the power of a", lambda a: math.exp(a), G(_RISING, image=_POSITIVE), ("y*d",), ("ln(y)",)),
+    P("expm1", "exp(a) - 1, exact for small a", lambda a: math.expm1(a), G(_RISING, image=(-1, math.inf)),
+      ("exp(a)*d",), ("log1p(y)",)),
+    P("ln", "Natural logarithm", lambda a: math.log(a), _LOGARITHM, ("d/a",), ("exp(y)",)),
+    P("log10", "Base-10 logarithm", lambda a: math.log10(a), _LOGARITHM, ("d/(a*ln(10))",), ("10^y",),
       r"\log_{10}\left(#a\right)"),
-    P("log2", "Base-2 logarithm", lambda a: math.log2(a), ("d/(a*ln(2))",), ("2^y",),
+    P("log2", "Base-2 logarithm", lambda a: math.log2(a), _LOGARITHM, ("d/(a*ln(2))",), ("2^y",),
       r"\log_{2}\left(#a\right)"),
-    P("log1p", "ln(1 + a), exact for small a", lambda a: math.log1p(a), ("d/(1 + a)",), ("expm1(y)",)),
-    P("sqrt", "Square root", lambda a: math.sqrt(a), ("d/(2*y)",), ("y^2",), r"\sqrt{#a}"),
-    P("cbrt", "Cube root, which keeps the sign", lambda a: np.cbrt(a), ("d/(3*y^2)",), ("y^3",),
+    P("log1p", "ln(1 + a), exact for small a", lambda a: math.log1p(a), G(_RISING, (-1, math.inf)),
+      ("d/(1 + a)",), ("expm1(y)",)),
+    P("sqrt", "Square root", lambda a: math.sqrt(a), G(_RISING, _POSITIVE, _POSITIVE), ("d/(2*y)",), ("y^2",),
+      r"\sqrt{#a}"),
+    P("cbrt", "Cube root, which keeps the sign", lambda a: np.cbrt(a), G(_RISING), ("d/(3*y^2)",), ("y^3",),
       r"\sqrt[3]{#a}"),
-    P("abs", "Absolute value", lambda a: abs(a), ("sign(a)*d",), latex=r"\left|#a\right|"),
-    P("sign", "-1, 0 or 1", lambda a: 1.0 if a > 0.0 else (-1.0 if a < 0.0 else a), ("0",)),
-    P("floor", "Round down", lambda a: np.floor(a), ("0",), latex=r"\left\lfloor #a\right\rfloor"),
+    P("abs", "Absolute value", lambda a: abs(a), G(Form.VALLEY, exact=True), ("sign(a)*d",),
+      latex=r"\left|#a\right|"),
+    P("sign", "-1, 0 or 1", lambda a: 1.0 if a > 0.0 else (-1.0 if a < 0.0 else a), _STAIRS, ("0",)),
+    P("floor", "Round down", lambda a: np.floor(a), _STAIRS, ("0",), latex=r"\left\lfloor #a\right\rfloor"),
     P("min", "Smallest of two or more values", lambda a, b: a if a <= b or a != a else b,
-      ("if(a <= b, d, 0)", "if(a <= b, 0, d)")),
+      G(_RISING, exact=True), ("if(a <= b, d, 0)", "if(a <= b, 0, d)")),
     P("max", "Largest of two or more values", lambda a, b: a if a >= b or a != a else b,
-      ("if(b <= a, d, 0)", "if(b <= a, 0, d)")),
-    P("erf", "Error function", lambda a: math.erf(a), ("2/sqrt(pi)*exp(-a^2)*d",)),
-    P("erfc", "1 - erf(a)", lambda a: math.erfc(a), ("-2/sqrt(pi)*exp(-a^2)*d",)),
-    P("sin", "Sine, in radians", lambda a: math.sin(a), ("cos(a)*d",)),
-    P("cos", "Cosine, in radians", lambda a: math.cos(a), ("-sin(a)*d",)),
-    P("tan", "Tangent, in radians", lambda a: math.tan(a), ("(1 + y^2)*d",)),
-    P("asin", "Inverse sine", lambda a: math.asin(a), ("d/sqrt(1 - a^2)",), ("sin(y)",)),
-    P("acos", "Inverse cosine", lambda a: math.acos(a), ("-d/sqrt(1 - a^2)",), ("cos(y)",)),
-    P("atan", "Inverse tangent", lambda a: math.atan(a), ("d/(1 + a^2)",), ("tan(y)",)),
-    P("sinh", "Hyperbolic sine", lambda a: math.sinh(a), ("cosh(a)*d",), ("asinh(y)",)),
-    P("cosh", "Hyperbolic cosine", lambda a: math.cosh(a), ("sinh(a)*d",)),
-    P("tanh", "Hyperbolic tangent", lambda a: math.tanh(a), ("(1 - y^2)*d",), ("atanh(y)",)),
-    P("asinh", "Inverse hyperbolic sine", lambda a: math.asinh(a), ("d/sqrt(a^2 + 1)",), ("sinh(y)",)),
-    P("acosh", "Inverse hyperbolic cosine", lambda a: math.acosh(a), ("d/sqrt(a^2 - 1)",), ("cosh(y)",)),
-    P("atanh", "Inverse hyperbolic tangent", lambda a: math.atanh(a), ("d/(1 - a^2)",), ("tanh(y)",)),
-    P("if", "b where the condition a holds, otherwise c", _choose, ("0", "if(a, d, 0)", "if(a, 0, d)"),
+      G(_RISING, exact=True), ("if(b <= a, d, 0)", "if(b <= a, 0, d)")),
+    P("erf", "Error function", lambda a: math.erf(a), G(_RISING, image=_UNIT), ("2/sqrt(pi)*exp(-a^2)*d",)),
+    P("erfc", "1 - erf(a)", lambda a: math.erfc(a), G(_FALLING, image=(0, 2)), ("-2/sqrt(pi)*exp(-a^2)*d",)),
+    P("sin", "Sine, in radians", lambda a: math.sin(a), G(Form.WAVE, image=_UNIT, crest=math.pi / 2),
+      ("cos(a)*d",)),
+    P("cos", "Cosine, in radians", lambda a: math.cos(a), G(Form.WAVE, image=_UNIT), ("-sin(a)*d",)),
+    P("tan", "Tangent, in radians", lambda a: math.tan(a), G(Form.BRANCHES, crest=math.pi / 2),
+      ("(1 + y^2)*d",)),
+    P("asin", "Inverse sine", lambda a: math.asin(a), G(_RISING, _UNIT), ("d/sqrt(1 - a^2)",), ("sin(y)",)),
+    P("acos", "Inverse cosine", lambda a: math.acos(a), G(_FALLING, _UNIT, _POSITIVE), ("-d/sqrt(1 - a^2)",),
+      ("cos(y)",)),
+    P("atan", "Inverse tangent", lambda a: math.atan(a), G(_RISING), ("d/(1 + a^2)",), ("tan(y)",)),
+    P("sinh", "Hyperbolic sine", lambda a: math.sinh(a), G(_RISING), ("cosh(a)*d",), ("asinh(y)",)),
+    P("cosh", "Hyperbolic cosine", lambda a: math.cosh(a), G(Form.VALLEY, image=(1, math.inf)),
+      ("sinh(a)*d",)),
+    P("tanh", "Hyperbolic tangent", lambda a: math.tanh(a), G(_RISING, image=_UNIT), ("(1 - y^2)*d",),
+      ("atanh(y)",)),
+    P("asinh", "Inverse hyperbolic sine", lambda a: math.asinh(a), G(_RISING), ("d/sqrt(a^2 + 1)",),
+      ("sinh(y)",)),
+    P("acosh", "Inverse hyperbolic cosine", lambda a: math.acosh(a), G(_RISING, (1, math.inf), _POSITIVE),
+      ("d/sqrt(a^2 - 1)",), ("cosh(y)",)),
+    P("atanh", "Inverse hyperbolic tangent", lambda a: math.atanh(a), G(_RISING, _UNIT), ("d/(1 - a^2)",),
+      ("tanh(y)",)),
+    P("if", "b where the condition a holds, otherwise c", _choose, G(Form.CHOICE),
+      ("0", "if(a, d, 0)", "if(a, 0, d)"),
       latex=r"\begin{cases}#b & \text{if }\ #a \\ #c & \text{otherwise}\end{cases}"),
-    P("<", "Less than", lambda a, b: 1.0 if a < b else (0.0 if a >= b else math.nan), _STEP),
-    P("<=", "At most", lambda a, b: 1.0 if a <= b else (0.0 if a > b else math.nan), _STEP),
-    P("==", "Equal", lambda a, b: 1.0 if a == b else (0.0 if a < b or a > b else math.nan), _STEP),
+    P("<", "Less than", lambda a, b: 1.0 if a < b else (0.0 if a >= b else math.nan), _BELOW, _STEP),
+    P("<=", "At most", lambda a, b: 1.0 if a <= b else (0.0 if a > b else math.nan), _BELOW, _STEP),
+    P("==", "Equal", lambda a, b: 1.0 if a == b else (0.0 if a < b or a > b else math.nan), G(Form.EQUALITY),
+      _STEP),
 )
 
 COMPOUNDS = (

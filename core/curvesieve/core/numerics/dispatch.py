@@ -55,3 +55,22 @@ def _sweep(_: Any, opcode: Any, registers: Any, step: Any, a: Any, b: Any, c: An
 sweep: Callable[..., None] = intrinsic(_sweep)
 """`sweep(opcode, registers, step, a, b, c, count)` fills the first `count` points of row `step` of the
 C-ordered `registers` from rows `a`, `b` and `c`. The jump is outside the loop, so the loop vectorises."""
+
+
+def _compute(_: Any, opcode: Any, a: Any, b: Any, c: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = cgutils.alloca_once_value(builder, arguments[1])
+
+        def once(function: Primitive) -> None:
+            scalar = types.float64(*[types.float64] * function.arity)
+            values = arguments[1 : 1 + function.arity]
+            builder.store(emit_call(context, builder, function.value, scalar, values), result)
+
+        switch(builder, arguments[0], once)
+        return builder.load(result)
+
+    return types.float64(types.intp, *[types.float64] * 3), generate
+
+
+compute: Callable[[int, float, float, float], float] = intrinsic(_compute)
+"""`compute(opcode, a, b, c)` is one value of a primitive, the same as `sweep` gives."""

@@ -3,11 +3,42 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from curvesieve.core.arrays import Floats, Ints
+from curvesieve.core.errors import InputError
+from curvesieve.core.metrics.replicates import group_settings
 from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.numerics.axis import Axis
+from curvesieve.core.verdicts.proof import NO_ZONES
+from curvesieve.core.verdicts.ranges import Ranges, build_ranges
 from curvesieve.core.verdicts.thresholds import Thresholds
 
 DEFAULTS = Thresholds()
+BINS = 40
+"""With more settings than this, a feature is also held against a bin of neighbouring ones."""
+MOST_ROWS = 2048
+"""With several inputs, this many rows drawn at random stand for all."""
+LEAST_REACH = 0.1
+"""A point within this share of every input's spread from a measured row is always near it."""
+_SPACINGS = 1.5
+_ANCHORS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The measurements in the order of one input."""
+
+    settings: Floats
+    edges: Floats
+    """The settings between the two ends of the range, all clipped to it. Gap g runs from edge g to g + 1."""
+    spacing: float
+    """The median distance between settings."""
+    stride: int
+    """The settings in a bin, or 0 where they are too few to bin."""
+    order: Ints
+    positions: Floats
+    """The input in the evidence's rows, taken in this `order`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +50,116 @@ class Evidence:
     unit: str
     thresholds: Thresholds
     span: float
+    """The range of the measured response; its size, or 1, if it is constant."""
+    extremes: tuple[float, float]
+    ranges: Ranges
+    rows: Floats
+    """A row for each input and a column for each measurement. With one input, replicates are averaged."""
+    measured: Floats
+    tracks: tuple[Track, ...]
+    zones: Floats
+    """With several inputs, a box around each row in which a point counts as near the measurements."""
+    anchors: Floats
+    """A few measured points far apart, the typical one first, through which shape is traced."""
 
 
 def gather_evidence(
     sample: Sample, axes: Sequence[Axis], response: str, unit: str, thresholds: Thresholds = DEFAULTS
 ) -> Evidence:
     """Everything about a verdict that depends on the data alone."""
-    return Evidence(
-        tuple(axes), response, unit, thresholds, float(sample.response.max() - sample.response.min())
+    if not len(sample):
+        raise InputError("There are no measurements to judge a formula against.")
+    low, high = float(sample.response.min()), float(sample.response.max())
+    span = high - low if high - low > 1e-12 * abs(high) else abs(high) or 1.0
+    sample = Sample({axis.name: sample.inputs[axis.name] for axis in axes}, sample.response, sample.rows)
+    varying = [axis for axis in axes if axis.low < axis.high or np.ptp(sample.inputs[axis.name]) > 0]
+    several = len(varying) > 1
+    if several and len(sample) > MOST_ROWS:
+        sample = _thinned(sample)
+    ranges = build_ranges(axes, np.array(list(sample.typical().values())))
+    rows, measured = np.array(list(sample.inputs.values()) or [np.zeros(len(sample))]), sample.response
+    zones, anchors, bin_share = NO_ZONES, ranges.typical[np.newaxis], 1 / BINS
+    if several:
+        zones, reach = _zones(rows, ranges)
+        anchors, bin_share = _anchors(rows, ranges), reach / 2
+    else:
+        rows, measured = _averaged(sample, rows)
+    tracks = tuple(
+        _track(values, axis, bin_share, several) for values, axis in zip(rows, ranges.axes, strict=True)
     )
+    return Evidence(
+        tuple(axes),
+        response,
+        unit,
+        thresholds,
+        span,
+        (low, high),
+        ranges,
+        rows,
+        measured,
+        tracks,
+        zones,
+        anchors,
+    )
+
+
+def _thinned(sample: Sample) -> Sample:
+    """A seeded draw, and the rows at both ends of every input."""
+    drawn = np.random.default_rng(0).choice(len(sample), MOST_ROWS, replace=False)
+    ends = [row for values in sample.inputs.values() for row in (values.argmin(), values.argmax())]
+    return sample.take(np.union1d(drawn, ends))
+
+
+def _averaged(sample: Sample, rows: Floats) -> tuple[Floats, Floats]:
+    """The mean of each setting. Equal values keep their digits exactly."""
+    labels = group_settings(sample)
+    counts, one_row = np.bincount(labels), np.empty(labels.max() + 1, np.int64)
+    one_row[labels] = np.arange(len(labels))
+    means = [row[one_row] + np.bincount(labels, row - row[one_row][labels]) / counts for row in rows]
+    return np.array(means), np.bincount(labels, sample.response) / counts
+
+
+def _track(values: Floats, axis: Axis, bin_share: float, several: bool) -> Track:
+    order = np.argsort(values, kind="stable")
+    positions = settings = values[order]
+    if several:
+        settings = _averaged(Sample({axis.name: positions}, positions, order), positions[np.newaxis])[0][0]
+    edges = np.concatenate([[axis.low], settings.clip(axis.low, axis.high), [axis.high]])
+    spacing = float(np.median(np.diff(settings))) if len(settings) > 1 else np.inf
+    stride = int(len(settings) * bin_share) if len(settings) > BINS / 2 else 0
+    return Track(settings, edges, spacing, stride, order, positions)
+
+
+def _zones(rows: Floats, ranges: Ranges) -> tuple[Floats, float]:
+    """Boxes that reach past a row's nearest neighbour, and across each input's widest gap."""
+    logarithmic = np.array([axis.logarithmic for axis in ranges.axes]) & (rows.min(axis=1) > 0)
+    scaled = rows.copy()
+    scaled[logarithmic] = np.log(rows[logarithmic])
+    spread = np.ptp(scaled, axis=1)
+    points = np.unique(scaled, axis=1)
+    shares = points / np.where(spread > 0, spread, 1)[:, np.newaxis]
+    nearest = [
+        np.partition(np.abs(shares - point[:, np.newaxis]).max(axis=0), 1)[1]
+        for point in (shares.T[:: len(shares.T) // 128 + 1] if len(shares.T) > 1 else ())
+    ]
+    reach = min(0.51, max(LEAST_REACH, _SPACINGS * float(np.quantile(nearest or [0], 0.9))))
+    gaps = np.diff(np.sort(points, axis=1), axis=1).max(axis=1, initial=0)
+    half = np.maximum(reach * spread, 0.51 * gaps)
+    zones = np.stack([points.T - half, points.T + half], axis=-1)
+    zones = zones.clip(
+        (points.min(axis=1) - LEAST_REACH * spread)[:, np.newaxis],
+        (points.max(axis=1) + LEAST_REACH * spread)[:, np.newaxis],
+    )
+    zones[:, logarithmic] = np.exp(zones[:, logarithmic])
+    return np.ascontiguousarray(np.random.default_rng(0).permutation(zones)), reach
+
+
+def _anchors(rows: Floats, ranges: Ranges) -> Floats:
+    points = rows.T.clip(ranges.box[:, 0], ranges.box[:, 1])
+    widths = np.where(ranges.grain[:, 1] > 0, ranges.grain[:, 1], 1)
+    chosen, distance = [ranges.typical], np.full(len(points), np.inf)
+    for _ in range(_ANCHORS - 1):
+        distance = np.minimum(distance, (((points - chosen[-1]) / widths) ** 2).sum(axis=1))
+        if distance.max() > 0:
+            chosen.append(points[distance.argmax()])
+    return np.array(chosen)

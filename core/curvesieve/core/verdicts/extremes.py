@@ -1,15 +1,31 @@
 """A formula's lowest and highest value in range, and where it meets a target."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
+from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.formula import Formula
+from curvesieve.core.formulas.tree import call
 from curvesieve.core.numerics.axis import Axis
-from curvesieve.core.numerics.evaluator import evaluate
-from curvesieve.core.numerics.program import assemble
+from curvesieve.core.numerics.intervals import STEP, TYPED_STEP
+from curvesieve.core.numerics.line_walks import next_suspect
 from curvesieve.core.progress import Progress
+from curvesieve.core.verdicts.limits import sides
+from curvesieve.core.verdicts.lowest import find_lowest
+from curvesieve.core.verdicts.proof import Survey, survey
+from curvesieve.core.verdicts.ranges import Ranges, build_ranges, point_box
+from curvesieve.core.verdicts.subject import Effort, Subject, prepare
+from curvesieve.core.verdicts.wording import places, rounded_within, stretch
+
+MOST_SOLUTIONS = 100
+_SOUGHT, _PROVEN = 1e-12, 1e-6
+"""Extremes are sought to the first share of the formula's spread, and called proven within the second."""
+_MOST_FAULTS = 50
+_EFFORT = 2
 
 
 @dataclass(frozen=True)
@@ -42,21 +58,130 @@ class Solutions:
 
 
 def extremes(formula: Formula, axes: Sequence[Axis], progress: Progress | None = None) -> Extremes:
-    """The extremes of samples on the diagonal of the ranges."""
-    points = {axis.name: axis.grid(1001) for axis in axes}
-    values = evaluate(assemble(formula.tree, formula.inputs), points, 1001)
-    if not np.isfinite(values).all():
-        return Extremes(None, None, "The formula fails in this range.")
-    low, high = (
-        Extreme(float(values[i]), {name: float(p[i]) for name, p in points.items()}, bound, False)
-        for i, bound in ((values.argmin(), -np.inf), (values.argmax(), np.inf))
+    """The minimum and maximum over the part of the ranges in which the formula is defined."""
+    subject = _scaled(formula, build_ranges(axes), progress)
+    proof = survey(subject, _MOST_FAULTS)
+    endless = _endless(subject, proof)
+    found: list[Extreme | None] = []
+    notes = []
+    for sign, name, verb in ((1, "minimum", "falls"), (-1, "maximum", "rises")):
+        extreme = None if sign in endless else _extreme(subject, proof, sign)
+        found.append(extreme)
+        if sign in endless:
+            notes.append(f"There is no {name}: the formula {verb} without bound{endless[sign]}.")
+        elif extreme and not extreme.proven:
+            notes.append(f"The {name} is the best found, and not proven.")
+    if not any(found) and not notes:
+        notes.append("The formula has no value in this range.")
+    elif any(found) and any(flaw.nature == "undefined" for flaw in proof.flaws):
+        notes.append("Where the formula is undefined is left out.")
+    return Extremes(found[0], found[1], " ".join(notes))
+
+
+def _scaled(formula: Formula, ranges: Ranges, progress: Progress | None) -> Subject:
+    """Without measurements, the spread of the formula's own usual values says what is small."""
+    subject = prepare(formula, ranges, 1, _EFFORT, progress)
+    values = subject.probe(point_box(ranges.scattered(64)))[:, 3]
+    if len(values := values[np.abs(values) < 1e300]):
+        low, high = np.quantile(values, [0.1, 0.9]).tolist()
+        subject.scale = max(high - low, 1e-6 * abs(high)) or 1.0
+    return subject
+
+
+def _endless(subject: Subject, proof: Survey) -> dict[int, str]:
+    """Where the formula has no minimum (1) or no maximum (-1)."""
+    endless: dict[int, str] = {}
+    for flaw in proof.faults:
+        point = flaw.line[:, 0].copy()
+        limits = sides(subject, flaw.line, flaw.axis, flaw.low, flaw.high)
+        heads = [
+            (limit.value, edge) for limit, edge in zip(limits, (flaw.low, flaw.high), strict=True) if limit
+        ]
+        if flaw.nature == "overflow" or (flaw.nature == "pole" and not heads):
+            heads.append((float(subject.along(flaw.line, flaw.axis, [flaw.position])[0, 3]), flaw.position))
+        for value, edge in heads:
+            if math.isinf(value):
+                point[flaw.axis] = flaw.position if flaw.nature == "pole" else edge
+                where = places(subject.ranges.axes, point, subject.free)
+                endless.setdefault(1 if value < 0 else -1, f" at {where}" if where else "")
+    return endless
+
+
+def _extreme(subject: Subject, proof: Survey, sign: int) -> Extreme | None:
+    # The very edge of an undefined stretch is often where the extreme lies, as for sqrt(x) at 0.
+    edges_count = all(flaw.nature == "undefined" or flaw.has_values for flaw in proof.flaws)
+    lowest = find_lowest(
+        subject, [subject.ranges.box] if edges_count else proof.pieces, sign, _SOUGHT * subject.scale, 1e-14
     )
-    return Extremes(low, high, "They were sampled, not proven.")
+    if lowest.value == math.inf:
+        return None
+    value = float(subject.probe(point_box(lowest.point[np.newaxis]))[0, 3])
+    proven = lowest.value - lowest.bound <= _PROVEN * max(subject.scale, 1e-3 * abs(value))
+    proven &= all(flaw.nature != "unresolved" for flaw in proof.flaws) or len(subject.free) > 1
+    return Extreme(value, subject.ranges.named(lowest.point), sign * min(lowest.bound, sign * value), proven)
 
 
 def solve(formula: Formula, axis: Axis, others: Mapping[str, float], target: float) -> Solutions:
-    """Where samples cross the target."""
-    grid = axis.grid(100_001)
-    values = evaluate(assemble(formula.tree, formula.inputs), {**others, axis.name: grid}, len(grid))
-    crossings = np.flatnonzero(np.diff(values > target))[:100]
-    return Solutions(tuple(grid[crossings].tolist()), False, "They were sampled, not proven.")
+    """Every value of one input in its range at which the formula meets a target. Poles and jumps do not."""
+    if not math.isfinite(target):
+        raise InputError(f"The target must be a finite number, not {target:g}.")
+    fixed = [Axis(name, value, value) for name, value in others.items() if name != axis.name]
+    ranges = build_ranges([axis, *fixed])
+    side = replace(formula, tree=call("sign", call("-", formula.tree, float(target))))
+    subject = prepare(side, ranges, 1, _EFFORT)
+    miss = subject.about(int(subject.program.code[subject.target, 1]), _scaled(formula, ranges, None).scale)
+    crossings, complete = _crossings(subject, miss)
+    notes = []
+    # Where the formula stays at the target, only the ends of that stretch are suspects.
+    cuts = sorted({axis.low, *crossings, axis.high}) if complete else crossings
+    for low, high in pairwise(cuts):
+        if not miss.along(ranges.box, 0, np.linspace(low, high, 9)[1:-1])[:, 3].any():
+            crossings += [low, high]
+            notes = [f"The formula stays at the target {stretch(axis, low, high)}."]
+    if axis.low == axis.high and miss.probe(ranges.box[np.newaxis])[0, 3] == 0:
+        crossings = [axis.low]
+    if not complete:
+        notes.append("There may be more solutions; narrow the range to see them.")
+    return Solutions(tuple(sorted(set(crossings))), not notes, " ".join(notes))
+
+
+def _crossings(side: Subject, miss: Subject) -> tuple[list[float], bool]:
+    """The roots among the stretches where the sign of the miss may change, and whether those are all."""
+    ranges, effort = side.ranges, Effort(side)
+    (x, stop), cell, first_width = ranges.box[0].tolist(), ranges.box.copy(), math.inf
+    roots: list[float] = []
+    while len(roots) < MOST_SOLUTIONS and effort.remains():
+        x, (low, high, *_, flags) = next_suspect(
+            effort.machine(),
+            effort.fuel,
+            side.target,
+            STEP | TYPED_STEP,
+            cell,
+            ranges.grain,
+            0,
+            x,
+            stop,
+            first_width,
+        )
+        if flags:
+            effort.fuel[0] -= 5000
+            first_width = x - high
+            roots += _roots_in(miss, low, high)
+        if x >= stop:
+            return roots, True
+    return roots, False
+
+
+def _roots_in(miss: Subject, low: float, high: float) -> list[float]:
+    ranges = miss.ranges
+    inside = np.append(0.0 if low <= 0 <= high else rounded_within(low, high), np.linspace(low, high, 33))
+    rows = miss.along(ranges.box, 0, inside)
+    misses = np.nan_to_num(np.abs(rows[:, 3]), nan=math.inf)
+    cell = ranges.box.copy()
+    cell[0] = low, high
+    continuous = not miss.probe(cell[np.newaxis])[0, 2]
+    if not continuous and not misses.min() <= 1e-9 * miss.scale:
+        return []
+    if high - low > 1e-2 * ranges.extent(0, high) and not misses[2:-1].any():
+        return [low, high]
+    return [float(inside[0 if misses[0] <= misses.min() + 1e-15 * miss.scale else misses.argmin()])]

@@ -1,0 +1,151 @@
+"""What is wrong at the stretches of a line that interval arithmetic cannot clear."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from curvesieve.core.arrays import Floats
+from curvesieve.core.numerics.intervals import CLASH, EMPTY, FLAGS, OUTSIDE, POLE, STEP, TYPED_STEP
+from curvesieve.core.numerics.line_walks import Suspect, next_suspect
+from curvesieve.core.verdicts.limits import sides
+from curvesieve.core.verdicts.subject import Effort, Subject
+
+Nature = Literal[
+    "pole", "overflow", "undefined", "jump", "restless", "step", "hole", "guarded", "seam", "unresolved"
+]
+"""`restless` swings without a limit, a `step` was typed with `if`, and a `hole` is a single point with a
+limit. A `guarded` point is a hole that the formula fills itself, and a `seam` turned out to be continuous."""
+FAULTS = ("pole", "overflow", "undefined", "jump", "restless")
+
+SMALLEST_JUMP = 1e-9
+"""As a share of the span."""
+_POINT = 1e-6
+"""Rounding may blur a single point over this share of the range."""
+_MARGIN = 1e-10
+_MOST_STEPS, _MOST_SEAMS = 3, 60
+_CLASSIFYING = 6000
+"""The steps that take as long as looking at one suspect."""
+_INSIDE = np.linspace(0, 1, 33)
+
+
+@dataclass(frozen=True, eq=False)
+class Flaw:
+    """From `low` to `high` on a line along the input `axis`."""
+
+    nature: Nature
+    line: Floats
+    axis: int
+    low: float
+    high: float
+    position: float
+    size: float = 0.0
+    """The height of a jump, or the limit at a hole."""
+    margin: float = 0.0
+    """How far to either side the values are of no use."""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.nature in FAULTS
+
+    @property
+    def has_values(self) -> bool:
+        return self.nature in ("jump", "step", "seam")
+
+    def box(self) -> Floats:
+        """The part of the line that it covers."""
+        box = self.line.copy()
+        box[self.axis] = self.low, self.high
+        return box
+
+
+def scan_line(
+    subject: Subject, effort: Effort, line: Floats, axis: int, most_faults: int | None
+) -> tuple[list[Flaw], bool]:
+    """The flaws from low to high, and whether the rest of the line is proven sound.
+
+    With `most_faults` the scan ends at that many, and passes typed steps by once it has met a few.
+    """
+    flaws: list[Flaw] = []
+    (x, stop), cell, grain = line[axis].tolist(), line.copy(), subject.ranges.grain
+    mask, first_width, faults, steps = FLAGS, math.inf, 0, 0
+    while effort.remains():
+        x, suspect = next_suspect(
+            effort.machine(), effort.fuel, subject.target, mask, cell, grain, axis, x, stop, first_width
+        )
+        if suspect[-1]:
+            effort.fuel[0] -= _CLASSIFYING
+            flaws.append(flaw := _classify(subject, line, axis, suspect))
+            first_width = x - flaw.high
+            faults += flaw.is_fault
+            steps += flaw.nature == "step"
+            if most_faults and (steps >= _MOST_STEPS or len(flaws) >= _MOST_SEAMS):
+                mask &= ~TYPED_STEP
+        if x >= stop or faults == most_faults:
+            return flaws, x >= stop and all(flaw.nature != "unresolved" for flaw in flaws)
+    return flaws, False
+
+
+def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Flaw:
+    low, high, pole, lost, bottom, top, flags = suspect
+    ranges, ends = subject.ranges, subject.ranges.axes[axis]
+    middle = low / 2 + high / 2
+    atom, extent = ranges.atom(axis, middle), ranges.extent(axis, middle)
+    position = _roundest(low, high, pole if flags & POLE else middle, atom)
+    is_point = high - low <= max(_POINT * extent, 16 * atom)
+    at_one_end = (low == ends.low) != (high == ends.high)
+
+    def flaw(nature: Nature, size: float = 0.0, margin: float = 0.0, at: float = position) -> Flaw:
+        return Flaw(nature, line, axis, low, high, at, size, max(margin, _MARGIN * extent))
+
+    # At an end of the range, rounding alone can put a few numbers outside a domain: 0.01 - 0.1^2.
+    if flags & EMPTY and (lost > 16 * atom or not at_one_end):
+        return flaw("undefined", at=middle)
+    bounded = top - bottom < math.inf
+    plain_pole = not bounded and flags & (POLE | CLASH | STEP | TYPED_STEP) == POLE
+    if plain_pole and is_point:
+        return flaw("pole")
+    inside = np.append(np.minimum(low + (high - low) * _INSIDE, high), position)
+    values = subject.along(line, axis, inside)[:, 3]
+    failed = inside[~np.isfinite(values)]
+    if len(failed) and (
+        not is_point or ends.low == ends.high or (not flags & POLE and len(set(failed)) > 16)
+    ):
+        if flags & POLE and flags & CLASH and len(subject.free) > 1 and (low, high) == (ends.low, ends.high):
+            return flaw("unresolved")  # The line may run along a face of holes.
+        if np.isnan(values).any():
+            return flaw("undefined", at=float(failed[len(failed) // 2]))
+        return flaw("pole") if flags & POLE else flaw("overflow", at=float(failed[len(failed) // 2]))
+    limits = [limit for limit in sides(subject, line, axis, low, high) if limit]
+    if not bounded and any(not math.isfinite(limit.value) for limit in limits):
+        return flaw("pole")
+    if not is_point:
+        return flaw("unresolved")
+    tolerance = SMALLEST_JUMP * subject.scale
+    if top - bottom > tolerance and any(math.isnan(limit.value) for limit in limits):
+        return flaw("restless")
+    # A bounded curve that seemed to head for a pole only settles very slowly.
+    levels = [(limit.value, limit.error) for limit in limits if math.isfinite(limit.value)]
+    if not flags & (POLE | CLASH | OUTSIDE):
+        levels[1:1] = [(value, 0.0) for value in values.tolist()]
+    if levels:
+        heights = [level for level, _ in levels]
+        allowed = tolerance + 4 * max(error for _, error in levels) + 1e-14 * max(map(abs, heights))
+        if max(heights) - min(heights) > allowed:
+            across = heights[-1] - heights[0]
+            size = across if abs(across) > allowed else max(heights) - min(heights)
+            return flaw("step" if flags & (STEP | TYPED_STEP) == TYPED_STEP else "jump", size)
+    clearance = max((limit.clearance for limit in limits), default=0)
+    if len(failed) or flags & (POLE | STEP | TYPED_STEP) == POLE:
+        value, error = levels[0] if levels else (math.nan, 0)
+        return flaw("hole", 0.0 if abs(value) <= 2 * error else value, clearance)
+    return flaw("seam" if bounded else "guarded", margin=clearance)
+
+
+def _roundest(low: float, high: float, estimate: float, atom: float) -> float:
+    """The number with the fewest digits that a narrow stretch holds, since that is where a user put it."""
+    if low <= 0 <= high and abs(estimate) <= 1e-3 * (high - low) + 4 * atom:
+        return 0.0
+    rounded = float(f"{estimate:.12g}")
+    return rounded if low <= rounded <= high else estimate

@@ -1,0 +1,112 @@
+"""Where to trace a formula so that no oscillation or spike is missed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from curvesieve.core.arrays import Floats
+from curvesieve.core.numerics.box_walks import cover_turns
+from curvesieve.core.verdicts.evidence import Evidence
+from curvesieve.core.verdicts.features import Feature, features_of, plunges
+from curvesieve.core.verdicts.proof import NO_ZONES, Stack, Survey, is_near
+from curvesieve.core.verdicts.subject import Effort, Subject
+from curvesieve.core.verdicts.support import Support
+from curvesieve.core.verdicts.tracing import Trace, stretches, trace
+
+_FEW_SETTINGS = 10
+"""Fewer cannot show a cycle."""
+_SHARP = 0.3
+"""A cell narrower than this share of a range may hold a peak that the usual lines pass by."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    features: list[Feature]
+    complete: bool
+    """Whether every turn that could reject the formula has been seen."""
+
+
+def inspect_shape(subject: Subject, evidence: Evidence, proof: Survey) -> Shape:
+    """Trace the one input, or lines through measured rows and through the sharpest turns in the box."""
+    return _Inspection(subject, evidence, proof).run()
+
+
+class _Inspection:
+    def __init__(self, subject: Subject, evidence: Evidence, proof: Survey) -> None:
+        self.subject, self.evidence, self.proof = subject, evidence, proof
+        self.effort = Effort(subject)
+        self.support = Support(subject.program, evidence)
+        self.swing = evidence.thresholds.swing * evidence.span
+        self.features: list[Feature] = []
+        self.complete = True
+
+    def run(self) -> Shape:
+        subject, several = self.subject, len(self.subject.free) > 1
+        for anchor in self.evidence.anchors[: None if several else 1]:
+            for axis in subject.free:
+                self.follow(anchor, axis)
+        if several:
+            for flaw in [flaw for flaw in self.proof.flaws if flaw.nature == "step"][-2:]:
+                self.follow(flaw.line[:, 0], flaw.axis)
+            # The whole box gets a quick look. Only what lies near the measurements can reject.
+            if not self.cover(NO_ZONES, 1) or self.features:
+                self.complete &= self.cover(self.evidence.zones, None)
+        return Shape(self.features, self.complete)
+
+    def is_rejected(self) -> bool:
+        return any(feature.is_fault for feature in self.features)
+
+    def follow(self, point: Floats, axis: int) -> Trace | None:
+        """Trace the line through a point and note its features."""
+        if self.features and self.is_rejected():
+            return None
+        subject, evidence, limits = self.subject, self.evidence, self.evidence.thresholds
+        line, track = subject.ranges.line(point, axis), evidence.tracks[axis]
+        crowd = int(max(limits.turns_between + 2, limits.turns_unseen))
+
+        def is_crowded(turns: Floats) -> bool:
+            first, last = turns[-crowd], turns[-1]
+            too_fast = len(track.settings) < _FEW_SETTINGS or last - first < (crowd - 1) * track.spacing
+            return bool(too_fast and track.settings.searchsorted(first) == track.settings.searchsorted(last))
+
+        parts = stretches(self.proof.pieces, line, axis)
+        traced = trace(subject, self.effort, line, axis, parts, self.swing, crowd + 2, is_crowded)
+        found = features_of(traced, subject, evidence, self.support) + plunges(subject, evidence, line, axis)
+        if len(evidence.zones):
+            found = [
+                f if is_near(f.box(), subject, evidence.zones) else replace(f, is_fault=False) for f in found
+            ]
+        self.features += found
+        # With several inputs it is the cover that shows nothing was missed.
+        self.complete &= traced.complete or len(subject.free) > 1
+        return traced
+
+    def cover(self, zones: Floats, last_stage: int | None) -> bool:
+        """Whether the box could be cut into cells that hide no turn. Lines go through the sharpest ones."""
+        subject, ranges = self.subject, self.subject.ranges
+        effort, stack = Effort(subject), Stack(subject, self.proof.pieces)
+        sharpest, shares = np.empty((len(ranges.box), *ranges.box.shape)), np.full(len(ranges.box), _SHARP)
+        tolerance = self.evidence.thresholds.spike_fault * self.evidence.span / 2
+        while stack.count and effort.stage != last_stage and not self.is_rejected() and effort.remains():
+            before = shares.copy()
+            machine = subject.machine(max(1, effort.order), max(1, effort.order))
+            stack.count = cover_turns(
+                machine, effort.fuel, subject.target, stack.cells, stack.count, ranges.grain, zones,
+                self.swing, tolerance, sharpest, shares,
+            )  # fmt: skip
+            for axis in [k for k in np.argsort(shares).tolist() if shares[k] < before[k]][:2]:
+                self.climb(sharpest[axis], axis)
+        return stack.count == 0
+
+    def climb(self, cell: Floats, first: int) -> None:
+        """Trace each input in turn from a cell, moving to the turning point beside it."""
+        point = cell.mean(axis=1)
+        for axis in [first, *(k for k in self.subject.free if k != first)]:
+            traced = self.follow(point, axis)
+            if traced and traced.turns:
+                turns = traced.positions[1:-1]
+                nearest = turns[np.abs(turns - point[axis]).argmin()]
+                if abs(nearest - point[axis]) <= 4 * (cell[axis, 1] - cell[axis, 0]):
+                    point[axis] = nearest
+            elif axis == first:
+                return
