@@ -18,6 +18,8 @@ POLE_COST = 25
 SHORT_RUN = 12
 """The steps that each promising start gets before the field is cut again."""
 _COMPARED = 120
+_PURSUITS = 2
+_MAX_PURSUED = 10
 _EFFORT = 1.5e9
 """Steps times rows times evaluations after which no further round of starts begins."""
 
@@ -56,6 +58,8 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
             starts = np.vstack([starts, *_from_straightened(few, known, progress)])
         elif (turn % 2 or len(terms) > 1) and not known:
             _graft(starts[: count // 2], found[0], terms, random)
+        if 1 < len(terms) <= _MAX_PURSUED:
+            starts = np.vstack([starts, _pursue(few, starts[count // 2 :], terms, random)])
         starts, squares = _race(few, starts, kept)
         if not known and (swaps := list(exchanges(terms, starts[squares.argmin()]))[:kept]):
             swapped = np.array(swaps)
@@ -73,18 +77,18 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
     return best
 
 
-def settle(problem: Problem, start: Floats, progress: Progress, *, project: bool = True) -> Optimum:
+def settle(problem: Problem, start: Floats, progress: Progress) -> Optimum:
     """Descend from one start until the sum of squares stops falling, and finish to the last digits."""
     values = start[np.newaxis].copy()
     # Short runs on long tables keep the job easy to stop.
     size = len(problem) * (len(problem.curve.sloped.code) + len(start) ** 2)
     burst = int(min(100, max(4, 3e8 / size)))
     if len(problem) > 4 * FINAL_ROWS:
-        problem.thinned(FINAL_ROWS).descend(values, 200, 1e-10, project=project)
+        problem.thinned(FINAL_ROWS).descend(values, 200, 1e-10)
     before, converged = math.inf, False
     for _ in range(20):
         progress.check()
-        squares = float(problem.descend(values, burst, 1e-13, project=project)[0][0])
+        squares = float(problem.descend(values, burst, 1e-13)[0][0])
         # Constants may run off along a valley for ever, while the curve has long stopped changing.
         converged = before - squares <= 1e-3 * squares / len(problem) or squares < 1e-20
         if converged or squares == math.inf:
@@ -103,6 +107,20 @@ def _graft(starts: Floats, best: Floats, terms: list[Term], random: np.random.Ge
             fresh[k :: len(terms) + 1] = np.isin(np.arange(len(best)), term.places)
     stocks = np.array([best, *exchanges(terms, best)])
     np.copyto(starts, stocks[random.integers(len(stocks), size=len(starts))], where=~fresh)
+
+
+def _pursue(problem: Problem, starts: Floats, terms: list[Term], random: np.random.Generator) -> Floats:
+    """A few starts built a term at a time, each taking whichever of the drawn values then fits best.
+
+    Drawing all terms right at once is as unlikely as the product of the chances for each.
+    """
+    built = starts[:_PURSUITS].copy()
+    for values in built:
+        for k in random.permutation(len(terms)):
+            trials = np.tile(values, (len(starts), 1))
+            trials[:, terms[k].places] = starts[:, terms[k].places]
+            values[:] = trials[_scores(problem, trials, 0, 0.0).argmin()]
+    return built
 
 
 def _race(problem: Problem, starts: Floats, kept: int) -> tuple[Floats, Floats]:
