@@ -142,7 +142,8 @@ def test_a_stated_loss_settles_the_dialect():
      ("pysr", "f = #1; g = #2", "template"), ("pysr", "plog(x)", "Unknown function 'plog'"),
      ("python", "z = 2*x", "is for 'z'"), ("python", "1 if x else 2", "where("),
      ("pysr", "x + P", "response"),
-     ("trendline", "y = 2x1 + 3x2", "trendline"), ("text", "1,234x", "point")],
+     ("trendline", "y = 2x1 + 3x2", "trendline"), ("text", "1,234x", "point"),
+     ("", "g(x + 1)", "Unknown function 'g'"), ("latex", r"2 g(x)", "Unknown function 'g'")],
 )  # fmt: skip
 def test_what_cannot_be_translated_exactly_is_refused(dialect, text, words):
     table = f'Equation,Name\n"{text}",a' if "#" in text else text

@@ -43,13 +43,45 @@ def test_functions_that_nothing_calls_are_the_formulas():
 
 
 @pytest.mark.parametrize(
-    "bad", ["2*(t +", "2t", "LOG(t)", "sqr(t)", "__import__('os').system('x')", "g(x) = g(x)"]
+    "bad",
+    [
+        "2*(t +",
+        "2t",
+        "LOG(t)",
+        "sqr(t)",
+        "__import__('os').system('x')",
+        "g(x) = g(x)",
+        "=LOG(t)",
+        "add(t, 1)",
+        "plus(t, 1)",
+    ],
 )
 def test_one_bad_line_changes_nothing_else(bad):
     found = read(f"-t^2 + log(t)\n{bad}\nt^0.5")
     assert [f.text for f in found.formulas if not f.error] == ["-t^2 + log(t)", "t^0.5"]
     assert [f.error[:20] for f in found.formulas if f.error] == ["models.txt, line 2: "]
     assert not found.questions
+
+
+def test_a_line_from_excel_beside_one_of_ours_is_asked_about():
+    assert set(read("=LOG(t)\nlog(t)").possible_dialects) == {"excel", "curvesieve"}
+
+
+def test_named_values_are_filled_in():
+    assert named("k = 0.5\nT = t + 273\nH2 = k*T\nln(H2) = k") == [
+        ("", "H2 = (0.5)*(t + 273)"),
+        ("", "ln(H2) = (0.5)"),
+    ]
+    with pytest.raises(InputError, match="assignments"):
+        read("a = t\n" + "a = a*a\n" * 100)
+
+
+def test_a_function_defined_in_two_ways_is_not_used():
+    assert all(formula.error for formula in read("g(x) = x\ng(t)\ng(x) = 2*x\ng(t)").formulas)
+
+
+def test_colour_codes_and_full_width_signs_are_read():
+    assert named("\x1b[32mexp（２*t）\x1b[0m\0") == [("", "exp(2*t)")]
 
 
 def test_unknown_functions_are_all_named_and_can_be_defined():
@@ -71,7 +103,7 @@ def test_unknown_functions_are_all_named_and_can_be_defined():
       "pysr"),
      ("Formulas generated: 12\nComplexity Error Test_Error Function\n5 1.0 3.0 max(t*2,0.5)", "turingbot"),
      ("Size:\tFitness:\tEquation:\n-----\t--------\t---------\n5\t-1.0\tH2 = max(t*2, 0.5)", "eureqa"),
-     ("3.0 4.9 19.6 12.5 30.0000000013 max(t*2, 0.5)", "aifeynman"), ("12.5 30.0 max(t*2, 0.5)", "aifeynman"),
+     ("3.0 4.9 19.6 12.5 30.0000000013 max(t*2, 0.5)", "aifeynman"), ('"12.5 30.0 max(t*2, 0.5)",,', "aifeynman"),
      ("  | Population Average |\n 0 21.6 8.2 3 1.0 N/A max(mul(t, 2.000), 0.500) 2.06m", "gplearn"),
      ("name,formula,rmse\nmine,\"max(t*2, 0.5)\",1.0", "curvesieve")],
 )  # fmt: skip

@@ -131,7 +131,7 @@ def test_a_loss_is_recomputed_on_the_training_rows_and_a_wrong_one_is_flagged():
     text = hall_of_fame(b[a > 2], {"a": a[a > 2]}) + '\n3,0.5,"a * 2.0"'
     found = import_formulas(text, "hof.csv", table_from_columns({"a": a, "y": b}), "y", a > 2)
     assert [formula.loss_matches for formula in found.formulas] == [True, False]
-    assert "1 of 2 losses" in found.warnings[0]
+    assert "not reproduced: 1 of 2" in found.warnings[0]
 
 
 def test_ai_feynman_bits_over_part_of_the_rows_are_recognised():

@@ -58,7 +58,7 @@ def read_formulas(args: argparse.Namespace, table: Table, response: str, train: 
         if isinstance(given, Path):
             imports.append(files[given])
         elif options.dialect and given.strip():
-            imports.append(read(given, "-f", options))
+            imports.append(replace(read(given, "-f", options), notes=()))
         else:
             imports.append(Import((import_typed(given, table, response, options),)))
     return Import(

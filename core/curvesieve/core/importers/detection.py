@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from curvesieve.core.formulas.functions import ALIASES, FUNCTIONS
 from curvesieve.core.formulas.parser import OUR_PRECEDENCE
-from curvesieve.core.importers.dialects import DIALECTS, OURS, Dialect
+from curvesieve.core.importers.dialects import DIALECTS, OURS, PROGRAMS, Dialect
 from curvesieve.core.importers.listing import Entry, Listing, sample
 from curvesieve.core.importers.marks import FAINT, NUMBERED, SURE, votes
 from curvesieve.core.importers.translation import Translator
@@ -19,7 +19,8 @@ def possible_dialects(
     """The dialects that read the most formulas, the likeliest first, and a warning if one was passed over."""
     entries = sample(listing.entries)
     has_numbered = any(re.fullmatch(r"X_?[0-9]+", column) for column in translator.scope.columns)
-    sure = votes(entries, SURE if has_numbered else {**SURE, **NUMBERED}) | listing.marks
+    marks = SURE if has_numbered else {**SURE, **NUMBERED}
+    sure = votes(entries, marks) | listing.marks
     if chosen:
         # The name of a tool also covers its periods and regional forms.
         family = [name for name in DIALECTS if f"{name}-".startswith(f"{chosen.name}-")]
@@ -32,7 +33,12 @@ def possible_dialects(
     if sure:
         best = _best(_in_order([OURS.name, "text", *sure]), entries, translator, sure)
         if sure[best[0].name]:
-            return best, ""
+            unmarked = [entry for entry in entries if not votes([entry], marks)[best[0].name]]
+            if best[0].name in PROGRAMS or _agree(unmarked, translator, [OURS, best[0]]):
+                return best, ""
+            # One line from another tool must not change what the others mean.
+            is_ours = 2 * _count(unmarked, translator, OURS) > len(entries)
+            return _passed_over(best[0]) if is_ours else ([*best, OURS], "")
     ours = _count(entries, translator, OURS)
     if ours == len(entries):
         return [OURS], ""
@@ -46,12 +52,22 @@ def possible_dialects(
     if 2 * ours < len(entries):
         return best, ""
     # Most lines are in our own syntax, so a few slips must not change the meaning of the rest.
-    readings = {tuple(translator.translate(entry.text, dialect) for entry in entries) for dialect in best}
-    if len(readings) == 1 and best[0].name != "text":
-        return best, ""
+    is_harmless = best[0].name != "text" and _agree(entries, translator, best)
+    return (best, "") if is_harmless else _passed_over(best[0])
+
+
+def _passed_over(dialect: Dialect) -> tuple[list[Dialect], str]:
     return [
         OURS
-    ], f"Some lines would read in the dialect {best[0].name} ({best[0].title}). Choose it if it fits."
+    ], f"Some lines would read in the dialect {dialect.name} ({dialect.title}). Choose it if it fits."
+
+
+def _agree(entries: Sequence[Entry], translator: Translator, dialects: Sequence[Dialect]) -> bool:
+    """Whether the dialects that can read an entry all read it alike."""
+    return all(
+        len({translator.translate(entry.text, dialect).marked for dialect in dialects} - {""}) < 2
+        for entry in entries
+    )
 
 
 def _in_order(names: Iterable[str]) -> list[str]:

@@ -115,6 +115,8 @@ _ALL = (
     Dialect("text", "Text as on paper", typeset, operators.ON_PAPER),
 )
 DIALECTS = {dialect.name: dialect for dialect in _ALL}
+PROGRAMS = frozenset(("python", "matlab", "julia"))
+"""The dialects whose text is a piece of program, not a list of formulas."""
 
 _OTHER_NAMES = {"numpy": "python", "sympy": "python", "octave": "matlab", "tex": "latex", "unicode": "text"}
 _OTHER_NAMES |= {"symbolicregressionjl": "symbolicregression", "srjl": "symbolicregression"}

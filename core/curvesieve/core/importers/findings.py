@@ -97,12 +97,12 @@ def mapping_question(reading: Interpretation, source: str) -> Question | None:
 def dialect_question(readings: Sequence[Interpretation], index: int, source: str) -> Question:
     entry = readings[0].setting.listing.entries[index]
     texts = [
-        f"{reading.dialect.title} reads it as {reading.translations[index].as_named[:120]}"
+        f"As {reading.dialect.title} it is {reading.translations[index].as_named[:120]}"
         for reading in readings
         if reading.translations[index].marked
     ]
     text = f"{place(source, entry.line)}The value of {entry.text[:80]} depends on the dialect. "
-    text += "; ".join(texts) + "."
+    text += ". ".join(texts) + "."
     return Question(text, " or ".join(f"--dialect {reading.dialect.name}" for reading in readings))
 
 
@@ -141,7 +141,7 @@ def _loss_warning(reading: Interpretation, source: str) -> str:
         )
     if missed := len(agreement.losses) - len(agreement.matches):
         return (
-            f"In {source}, {missed:,} of {len(agreement.losses):,} losses checked are not reproduced. "
+            f"Stated losses in {source} that are not reproduced: {missed:,} of {len(agreement.losses):,}. "
             "The tool may have used other columns, rows, scaling or weights, or another loss."
         )
     return ""

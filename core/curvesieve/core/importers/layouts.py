@@ -1,19 +1,24 @@
 """A text becomes a list of formulas, whatever stands around them."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.definitions import defined_name, is_definition
+from curvesieve.core.formulas.formula import RESPONSE_SPELLINGS
 from curvesieve.core.formulas.tokens import NAME
-from curvesieve.core.importers.listing import Entry, Listing, depth, sample
+from curvesieve.core.importers.dialects import PROGRAMS
+from curvesieve.core.importers.listing import Entry, Listing, depth, sample, unwrapped
 from curvesieve.core.importers.marks import SURE, votes
 from curvesieve.core.importers.result_files import read_result_file
-from curvesieve.core.importers.scripts import read_script
+from curvesieve.core.importers.scripts import assigns_names, read_script
 
 MAX_FORMULAS = 100_000
 MAX_CHARACTERS = 30_000_000
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _COMMENT = re.compile(r"^#|#(?![0-9]+ ?:)")
 _HEADING = re.compile(r"(?i)(?:formula|equation|expression|model)s?:?|sep=.")
 _FIT_QUALITY = re.compile(r"\bR(?:²|2|\^2) ?= ?[0-9][0-9.,E-]*+\s*+$")
@@ -31,8 +36,7 @@ def read_listing(text: str, source: str, columns: Collection[str], dialect: str 
     )
     if len(text) > MAX_CHARACTERS or max(text.count("\n"), text.count("\r")) > 10 * MAX_FORMULAS:
         raise too_much
-    # A null would be taken for the mark around a name in a translation.
-    numbered = enumerate(text.replace("\0", "\ufffd").lstrip("\ufeff").splitlines(), 1)
+    numbered = enumerate(_clean(text).splitlines(), 1)
     lines = [Entry(number, line) for number, line in numbered if line.strip(' \t\xa0,;"\x1a')]
     if len(lines) > 2 * MAX_FORMULAS:
         raise too_much
@@ -40,6 +44,14 @@ def read_listing(text: str, source: str, columns: Collection[str], dialect: str 
     if len(listing.entries) > MAX_FORMULAS:
         raise too_much
     return listing
+
+
+def _clean(text: str) -> str:
+    """Without a terminal's colours or padding nulls, and with each letter and sign in its usual form."""
+    if not text.isascii():
+        text = _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        text = unicodedata.normalize("NFC", text).replace("\ufeff", "")
+    return _COLOUR.sub("", text).replace("\0", " ")
 
 
 def _free_text(lines: Sequence[Entry], columns: Collection[str], dialect: str) -> Listing:
@@ -57,8 +69,11 @@ def _free_text(lines: Sequence[Entry], columns: Collection[str], dialect: str) -
     defining = {entry.line for entry in definitions}
     entries = [entry for entry in entries if entry.line not in defining]
     parameters: frozenset[str] = frozenset()
-    if likely & {"python", "matlab", "julia"}:
+    responses = RESPONSE_SPELLINGS.union(columns)
+    if likely & PROGRAMS:
         entries, parameters = read_script(entries, percent_comments="matlab" in likely)
+    elif assigns_names(entries, responses):
+        entries, parameters = read_script(entries, responses)
     if not entries:
         # With nothing to call them, `m1(t) = ...` and `m2(t) = ...` are the formulas themselves.
         entries = [_as_formula(entry) for entry in definitions if _is_model(entry.text, columns)]
@@ -66,10 +81,8 @@ def _free_text(lines: Sequence[Entry], columns: Collection[str], dialect: str) -
 
 
 def _content(line: str) -> str:
-    """A line without its comment, and without what a spreadsheet adds on saving it."""
-    line = line.strip().rstrip(",;\t ")
-    if len(line) > 1 and line[0] == line[-1] == '"' and '"' not in line[1:-1].replace('""', ""):
-        line = line[1:-1].replace('""', '"')
+    """A line without its comment."""
+    line = unwrapped(line)
     if "#" in line and (comment := _COMMENT.search(line)):
         line = line[: comment.start()]
     return line.strip()

@@ -50,6 +50,14 @@ def sample(entries: Sequence[Entry]) -> list[Entry]:
     return spread(chosen, max(1, len(chosen) * 30_000 // max(length, 1)))
 
 
+def unwrapped(line: str) -> str:
+    """A line without the quotes and empty cells that a spreadsheet adds on saving it."""
+    line = line.strip().rstrip(",;\t ")
+    if len(line) > 1 and line[0] == line[-1] == '"' and '"' not in line[1:-1].replace('""', ""):
+        return line[1:-1].replace('""', '"')
+    return line
+
+
 def depth(text: str) -> int:
     """How many brackets are still open at the end of the text."""
     return text.count("(") + text.count("[") - text.count(")") - text.count("]")

@@ -144,7 +144,7 @@ class LossCheck:
             if loss.size not in sizes:
                 sizes[loss.size] = float(loss.size(residuals))
             size, stated = sizes[loss.size], loss.to_size(claim.loss, rows)
-            printed = loss.to_size(claim.loss + claim.precision, rows) - stated
+            printed = loss.to_size(claim.loss + min(claim.precision, 0.05 * claim.loss), rows) - stated
             gap = abs(size - stated) / (relative * stated + printed + self._floor + 1e-300)
             found.append((loss.from_size(size, rows), gap if gap == gap else math.inf))
         return found

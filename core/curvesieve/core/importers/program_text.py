@@ -47,7 +47,10 @@ def _tokens(text: str, signs: str = "") -> list[Token]:
 
 
 def _logic_as_functions(tokens: list[Token]) -> list[Token]:
-    return [token._replace(kind="name") if token.text in ("and", "or", "not") else token for token in tokens]
+    return [
+        token._replace(kind="name") if token.kind in ("and", "or", "not") and following.kind == "(" else token
+        for token, following in pairwise(tokens)
+    ] + tokens[-1:]
 
 
 def _logic_as_signs(tokens: list[Token]) -> list[Token]:

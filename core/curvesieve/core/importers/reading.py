@@ -1,6 +1,7 @@
 """Text from a file or a paste becomes formulas over the columns of a table."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -45,7 +46,10 @@ def read_formula_file(path: str | Path) -> str:
 
 def looks_like_formulas(text: str) -> bool:
     """Whether dropped or pasted text holds formulas rather than a table. Only its start is read."""
-    listing = read_listing(text[:20_000], "", ())
+    try:
+        listing = read_listing(text[:20_000], "", ())
+    except InputError:
+        return True  # So short a text passes a limit only by its assignments.
     if listing.dialects or (listing.definitions and not listing.entries):
         return True
     listing = replace(listing, entries=spread(listing.entries, 30))
@@ -121,6 +125,12 @@ def _usable_definitions(
     """The definitions to use, where the text's own win, and an error for each bad one in the text."""
     lines = {entry.text: entry.line for entry in found}
     refused: list[ImportedFormula] = []
+    counts = Counter(map(defined_name, lines))
+    for text in [text for text in lines if counts[defined_name(text)] > 1]:
+        message = (
+            f"{findings.place(source, lines.pop(text))}'{defined_name(text)}' is defined in several ways."
+        )
+        refused.append(ImportedFormula("", text, message, original=text))
     while True:
         latest = tuple({defined_name(text): text for text in (*given, *lines)}.values())
         try:
@@ -129,7 +139,7 @@ def _usable_definitions(
             if error.text not in lines:
                 raise
             message = findings.place(source, lines.pop(error.text)) + str(error)
-            if len(refused) == _MOST_BAD_DEFINITIONS:
+            if len(refused) >= _MOST_BAD_DEFINITIONS:
                 raise InputError(message) from None
             refused.append(ImportedFormula("", error.text, message, original=error.text))
         else:

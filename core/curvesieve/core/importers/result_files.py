@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from curvesieve.core.formulas.tokens import NUMBER
-from curvesieve.core.importers.listing import Entry, Listing, depth, sample
+from curvesieve.core.importers.listing import Entry, Listing, depth, sample, unwrapped
 
 _FORMULA = ("equation", "formula", "expression", "function", "solution", "program", "sympy_format", "model")
 _LOSS = ("loss", "mse", "sse", "rmse", "mae", "error", "fitness", "fit")
@@ -103,13 +103,14 @@ def _with_tool(listing: Listing, heads: list[str], separator: str | None) -> Lis
 
 def _ai_feynman(lines: Sequence[Entry]) -> Listing | None:
     """Two, four or five numbers, of which the last is the error, and then a formula with spaces."""
-    counts = [len(match[1].split()) for line in sample(lines) if (match := _LEADING_NUMBERS.match(line.text))]
-    if 2 * len(counts) <= len(sample(lines)):
+    matches = [_LEADING_NUMBERS.match(unwrapped(line.text)) for line in sample(lines)]
+    counts = [len(match[1].split()) for match in matches if match]
+    if 2 * len(counts) <= len(matches):
         return None
     count = max((2, 4, 5), key=counts.count)
     entries, skipped, rows = [], [], 0
     for line in lines:
-        *numbers, text = line.text.split(None, count)
+        *numbers, text = unwrapped(line.text).split(None, count) or [""]
         if not numbers or not _number(numbers[0]):
             skipped.append(line.line)
         elif len(numbers) < count or not all(map(_number, numbers)):

@@ -166,19 +166,21 @@ class Typeset:
             return self.function(token)
         if token.kind == "cases":
             return self.cases()
-        # A column or a single letter before a bracket is a factor, and any other name a function.
-        if token.kind == "name" and self.next.kind == "(":
-            stem = token.text.partition("_")[0].rstrip("0123456789")
-            is_symbol = token.text in self.known or len(stem) == 1 or greek_letter(stem)
-            if not is_symbol or token.text + "(" in self.known or self.is_signature():
-                return [token, *self.group()]
+        if token.kind == "name" and self.next.kind == "(" and self.is_called(token.text):
+            return [token, *self.group()]
         return [token]
 
-    def is_signature(self) -> bool:
-        """Whether the brackets that follow hold only names and come before an `=`, as in `f(x) = ...`."""
+    def is_called(self, name: str) -> bool:
+        """Whether a name before a bracket is a function. Taking one for a factor would misread it silently."""
         kinds = [token.kind for token in self.pending[-2:-40:-1]]
         count = next((i for i, kind in enumerate(kinds) if kind not in ("name", ",")), 0)
-        return kinds[count : count + 2] == [")", "="]
+        if name + "(" in self.known or kinds[count : count + 2] == [")", "="]:
+            return True
+        if name in self.known or name in ("x", "π", "pi"):
+            return False
+        stem = name.partition("_")[0]
+        is_symbol = self.is_latex and (len(stem) == 1 or greek_letter(stem))
+        return not is_symbol or kinds[count : count + 1] == [")"]
 
     def root(self, token: Token) -> list[Token]:
         degree = self.group() if self.is_latex and self.next.kind == "[" else []

@@ -115,7 +115,7 @@ class FormulaDialog(QDialog):
         self.functions.setAccessibleName("Definitions of the unknown functions")
         self.functions.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         self.functions.textChanged.connect(self._read_soon)
-        advice = label("Complete each line, as in damping(a, b) = a/(1 + b*a).", "muted", wrap=True)
+        advice = label("Complete each line with a formula.", "muted", wrap=True)
         self._functions_panel = panel(column(label("Unknown functions", "heading"), advice, self.functions))
         self._functions_panel.hide()
         layout = column(label("Dialect", "heading"), self.dialect, label("Names and columns", "heading"))
@@ -127,10 +127,10 @@ class FormulaDialog(QDialog):
         self.formula_list = FormulaList()
         self.formula_list.choice_changed.connect(self._count)
         self.formula_view = _view("The formulas as translated", self.formula_list)
-        for place, letters in ((0, 20), (2, 14), (3, 16)):
+        for place, letters in ((0, 18), (2, 14), (3, 16)):
             self.formula_view.setColumnWidth(place, letters * self.fontMetrics().horizontalAdvance("0"))
         self.formula_view.selectionModel().currentRowChanged.connect(lambda *_: self._describe())
-        self.details = QPlainTextEdit(readOnly=True)
+        self.details = QPlainTextEdit(readOnly=True, placeholderText="Select a formula to see it in full.")
         self.details.setAccessibleName("The selected formula, and notes")
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.formula_view)
