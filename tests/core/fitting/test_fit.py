@@ -175,6 +175,14 @@ def test_a_pole_is_not_used_to_absorb_noise_but_a_real_one_is_found():
     assert values(fit_text("a/(t - b)", noisy(T, 1 / (T - 4.1), 0.01)))["b"] == pytest.approx(4.1, abs=0.01)
 
 
+@pytest.mark.parametrize("deviation", [0, 0.02])
+def test_evenly_spaced_rows_get_the_slow_wave_and_not_an_alias(deviation):
+    t = np.linspace(0, 10, 24)
+    for seed, w in enumerate(np.linspace(1, 6, 25)):
+        sample = noisy(t, np.exp(-0.2 * t) * np.sin(w * t + 1), deviation, seed)
+        assert values(fit_text("a*exp(-k*t)*sin(w*t + p)", sample))["w"] == pytest.approx(w, abs=0.05)
+
+
 def test_long_tables_are_fitted_on_all_rows_and_keep_their_fast_waves():
     t = np.random.default_rng(0).uniform(0, 100, 100_000)
     result = fit_text("a*sin(w*t + p)", noisy(t, np.sin(40 * t + 1), 0.1))

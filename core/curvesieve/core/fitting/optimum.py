@@ -13,8 +13,8 @@ from curvesieve.core.fitting.straightening import straightened
 from curvesieve.core.fitting.symmetry import Term, added_terms, exchanges
 from curvesieve.core.progress import Progress
 
-POLE_COST = 25
-"""In units of the residual variance."""
+WILD_COST = 25
+"""The residual variances that a pole or a very fast wave must save before it is believed."""
 SHORT_RUN = 12
 """The steps that each promising start gets before the field is cut again."""
 _COMPARED = 120
@@ -41,14 +41,14 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
     if not unknown:
         return np.array([known.get(name, 1.0) for name in curve.names], np.float64)
     few = problem.thinned(SEARCH_ROWS)
-    waves = bool(len(curve.turns))
+    waves = bool(len(curve.angles))
     cycles = strongest_cycles(problem) if waves else []
     terms = added_terms(curve)
     count = min(64 + 64 * unknown, 500) + (2 * len(few) + 200) * waves
     kept = min(4 + 4 * unknown, 28) + 8 * waves
     effort = (count + 60 * kept) * len(few) * (len(curve.sloped.code) + len(curve.names) ** 2)
     # Several terms or a wave make wide false basins, so agreement must outlast rounds that bring no gain.
-    patience = 2 if unknown > 1 and len(terms) > 1 else int(waves or unknown > 3)
+    patience = 3 if unknown > 1 and len(terms) > 1 else int(waves or unknown > 3)
     random = np.random.default_rng(0)
     found, sums, record, quiet = np.empty((0, len(curve.names))), np.empty(0), math.inf, 0
     for turn in range(max(1, min(2 + 2 * unknown, 10, int(_EFFORT / effort)))):
@@ -143,17 +143,14 @@ def _isolation(starts: Floats) -> Floats:
 
 
 def _scores(problem: Problem, starts: Floats, iterations: int, tolerance: float) -> Floats:
-    """Descend from each start, and give the sums of squares, raised for those with a pole."""
-    squares = problem.descend(starts, iterations, tolerance)[0]
-    return np.where(problem.has_pole(starts), squares * pole_penalty(problem), squares)
+    """Descend from each start, and give the sums of squares, raised for wild curves.
 
-
-def pole_penalty(problem: Problem) -> float:
-    """How many times closer a fit with a pole among the measurements must be to win.
-
-    A pole beside a zero can absorb the error of one setting, so a small gain is no evidence of it.
+    A pole beside a zero can absorb the error of one setting, and on evenly spaced settings a fast wave fits
+    exactly as well as a slow one. So a small gain is no evidence for either.
     """
-    return 1 + POLE_COST / max(len(problem) - len(problem.curve.names), 1)
+    squares = problem.descend(starts, iterations, tolerance)[0]
+    penalty = 1 + WILD_COST / max(len(problem) - len(problem.curve.names), 1)
+    return np.where(problem.is_wild(starts), (squares + EXACT) * penalty, squares)
 
 
 def _best(starts: Floats, squares: Floats, count: int) -> tuple[Floats, Floats]:

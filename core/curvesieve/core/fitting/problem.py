@@ -37,6 +37,8 @@ class Curve:
     bounds: Floats
     divisors: Ints
     """The steps that the formula divides by and that a constant can move."""
+    angles: Ints
+    """The steps that are the angle of a wave and that a constant can move."""
     turns: Ints
     """A row for each wave and each constant in its angle: the constant's place, and the step of the slope."""
 
@@ -84,19 +86,26 @@ class Problem:
         """The inputs by name."""
         return dict(zip(self.curve.plain.inputs, self.inputs, strict=True))
 
-    def has_pole(self, starts: Floats) -> Bools:
-        """For each row of values, whether a divisor changes its sign among the measurements."""
+    def is_wild(self, starts: Floats) -> Bools:
+        """For each row of values, whether there is a pole among the measurements or a wave too fast for them.
+
+        A pole shows as a divisor that changes sign; a wave is too fast with under two settings to a period.
+        """
         curve = self.curve
-        if not len(curve.divisors) or not len(self.inputs):
+        steps = np.append(curve.divisors, curve.angles)
+        if not len(steps) or not len(self.inputs):
             return np.zeros(len(starts), bool)
         places = self._places
         tiled = places[:, np.newaxis].repeat(len(starts), axis=1).reshape(len(places), -1)
         values = dict(zip(curve.plain.inputs, tiled, strict=True))
         values.update(zip(curve.names, starts.T.repeat(places.shape[1], axis=1), strict=True))
-        divisors = evaluate_steps(curve.plain, values, curve.divisors).reshape(
-            -1, len(starts), places.shape[1]
-        )
-        return np.asarray(((divisors > 0).any(axis=2) & (divisors < 0).any(axis=2)).any(axis=0))
+        found = evaluate_steps(curve.plain, values, steps).reshape(len(steps), len(starts), -1)
+        divisors, angles = found[: len(curve.divisors)], found[len(curve.divisors) :]
+        wild = ((divisors > 0).any(axis=2) & (divisors < 0).any(axis=2)).any(axis=0)
+        if len(angles):
+            settings = max(len(np.unique(row)) for row in self.inputs)
+            wild |= (np.ptp(angles, axis=2) > np.pi * (settings - 1)).any(axis=0)
+        return np.asarray(wild)
 
     @cached_property
     def _places(self) -> Floats:
@@ -131,10 +140,23 @@ def prepare_curve(tree: Node, inputs: Sequence[str], constants: Sequence[Constan
     divisors |= {
         a for opcode, a, b, _ in plain.code.tolist() if opcode == OPCODES["^"] and plain.numbers[b] < 0
     }
-    movable = np.array([step for step in divisors if (slopes[:, step] != ZERO).any()], np.int64)
     angles = {a for opcode, a, _, _ in plain.code.tolist() if opcode in _WAVES}
     turns = [(k, step) for a in angles for k, step in enumerate(slopes[:, a].tolist()) if step != ZERO]
-    return Curve(tree, plain, sloped, outputs, len(linear), bounds, movable, np.array(turns, np.int64))
+
+    def movable(steps: set[int]) -> Ints:
+        return np.array([step for step in steps if (slopes[:, step] != ZERO).any()], np.int64)
+
+    return Curve(
+        tree,
+        plain,
+        sloped,
+        outputs,
+        len(linear),
+        bounds,
+        movable(divisors),
+        movable(angles),
+        np.array(turns, np.int64),
+    )
 
 
 def pose(curve: Curve, inputs: Mapping[str, Floats], response: Floats, scales: Floats) -> Problem:
