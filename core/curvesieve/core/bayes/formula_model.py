@@ -1,0 +1,201 @@
+"""Any formula with constants, with normal noise on the scale of its left side."""
+
+import math
+
+import numpy as np
+
+from curvesieve.core.arrays import Bools, Floats, Ints, Ints32
+from curvesieve.core.bayes.case import Case
+from curvesieve.core.bayes.model import (
+    NOISE_FLOOR,
+    Inputs,
+    Misses,
+    Model,
+    Predictor,
+    noise_default,
+    normal_likelihood,
+)
+from curvesieve.core.bayes.priors import Default, Priors
+from curvesieve.core.bayes.setup import Prior
+from curvesieve.core.errors import InputError
+from curvesieve.core.fitting.constants import Constant
+from curvesieve.core.fitting.equation import LEVEL, Equation
+from curvesieve.core.fitting.fit import Fit, fill, fit
+from curvesieve.core.fitting.problem import Problem
+from curvesieve.core.formulas.tree import Node
+from curvesieve.core.kernels import kernel
+from curvesieve.core.numerics.evaluator import BLOCK, evaluate, run
+from curvesieve.core.numerics.program import Program, assemble
+from curvesieve.core.progress import Progress
+
+WIDTH = 10.0
+"""A default prior is this many times as wide as the constant is large or uncertain."""
+
+
+class FormulaModel(Model):
+    """The least-squares fit gives the start, and the scale of each default prior."""
+
+    is_linear = False
+
+    def __init__(self, case: Case, progress: Progress) -> None:
+        super().__init__(case)
+        if case.formula is None or not case.formula.constants:
+            raise InputError("Give a formula with constants to fit, such as a*exp(-b/T).")
+        self.formula = formula = case.formula
+        self._program = assemble(formula.tree, list(case.inputs), formula.constants)
+        right = formula.right if isinstance(formula, Equation) else formula.tree
+        settings = {constant.name: constant for constant in case.constants}
+        settings |= {
+            p.parameter: Constant(p.parameter, p.first, fixed=True)
+            for p in case.setup.priors
+            if p.family == "fixed"
+        }
+        best = fit(formula, case.first, list(settings.values()), progress=progress)
+        response = self.to_noise_scale(case.first.response[:, np.newaxis], case.inputs)[:, 0]
+        self._misses = _misses(assemble(right, list(case.inputs), formula.constants), case.inputs, response)
+        self._floor = NOISE_FLOOR * float(response.std())
+        values = [best.constants[name].value for name in formula.constants]
+        sigma = math.sqrt(self._misses(np.array(values)[:, np.newaxis])[1][0] / len(response)) + self._floor
+        spread = float(response.std())
+        priors = _default_priors(
+            best, [settings.get(name, Constant(name)) for name in formula.constants], sigma, spread
+        )
+        defaults = [Default(prior, "A constant of the formula") for prior in priors]
+        noise = noise_default(spread if case.setup.standardised else 1.0, formula.constants)
+        self.priors = Priors(self._choose([*defaults, noise]))
+        self.start = self.priors.coordinates([*values, sigma])
+        self.cost = (len(response) + 20.0) * len(self._program.code)
+
+    def density(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
+        values = np.empty((len(self.names), points.shape[1]))
+        prior = self.priors.unpack(points, values, natural)
+        squares = self._misses(values)[1]
+        return values, prior + normal_likelihood(squares, values[-1], len(self.case.first), self._floor)
+
+    def predictor(self, curve: str, inputs: Inputs) -> Predictor:
+        columns = _columns(self._program, inputs)
+
+        def predict(values: Floats) -> Floats:
+            out = np.empty((values.shape[1], columns.shape[1]))
+            _sweep(self._program, columns, values, np.empty(0), out)
+            return np.ascontiguousarray(out.T)
+
+        return predict
+
+    def misses(self, curve: str, inputs: Inputs, target: Floats) -> Misses:
+        return _misses(self._program, inputs, target)
+
+    def to_noise_scale(self, responses: Floats, inputs: Inputs, back: bool = False) -> Floats:
+        if not isinstance(self.formula, Equation):
+            return responses
+        given = {name: np.repeat(x, responses.shape[1]) for name, x in inputs.items()} | {
+            LEVEL: responses.ravel()
+        }
+        program = assemble(self.formula.inverse if back else self.formula.left, list(given))
+        return evaluate(program, given).reshape(responses.shape)
+
+    def tree(self, curve: str, values: Floats) -> Node:
+        return fill(self.formula, dict(zip(self.formula.constants, values.tolist(), strict=False))).tree
+
+
+def _default_priors(best: Fit, constants: list[Constant], sigma: float, spread: float) -> list[Prior]:
+    """Wide priors around the fit that respect the constants' bounds.
+
+    A factor such as the `a` of `a*exp(-b/T)`, whose sign is sure but whose size trades off against a
+    nonlinear constant, is lognormal: a flat prior on it would drag the other constant along.
+    """
+    reach: dict[str, float] = {}
+    factors: set[str] = set()
+    if best.solution:
+        problem, values = best.solution.problem.thinned(2000), best.solution.values
+        names, linear = problem.curve.names, problem.curve.linear
+        slopes = problem.curve.slopes(problem.columns(), values)[1]
+        lengths = np.linalg.norm(slopes, axis=1)
+        seen = np.where(lengths > 0, lengths, np.inf)
+        # The change of each constant that moves the curve by the spread of the response.
+        reach = dict(zip(names, (spread * math.sqrt(len(problem)) / seen).tolist(), strict=True))
+        if 0 < linear < len(names):
+            unit = slopes[:linear] / seen[:linear, np.newaxis]
+            errors = sigma * np.sqrt(np.diag(np.linalg.inv(unit @ unit.T + 1e-12 * np.eye(linear))))
+            factors = {
+                name
+                for k, name in enumerate(names[:linear])
+                if abs(values[k]) * lengths[k] > 5 * errors[k] and _scales_others(problem, values, k, slopes)
+            }
+    priors = []
+    for constant in constants:
+        name, low, high = constant.name, constant.low, constant.high
+        value, error = best.constants[name].value, best.constants[name].stderr
+        size = abs(value) or reach.get(name) or 1.0
+        width = WIDTH * max(size, min(error, WIDTH * max(size, reach.get(name, 0.0))) if error > 0 else 0.0)
+        if constant.fixed or low == high:
+            priors.append(Prior(name, "fixed", value))
+        elif math.isfinite(high - low):
+            priors.append(Prior(name, "uniform", low, high))
+        elif math.isfinite(low):
+            priors.append(Prior(name, "half-normal", width + value - low, low))
+        elif math.isfinite(high):
+            priors.append(Prior(name, "half-normal", -(width + high - value), high))
+        else:
+            priors.append(
+                Prior(name, "lognormal", value, WIDTH)
+                if name in factors
+                else Prior(name, "normal", value, width)
+            )
+    return priors
+
+
+def _scales_others(problem: Problem, values: Floats, index: int, slopes: Floats) -> bool:
+    """Whether a linear constant multiplies a part that holds a nonlinear one."""
+    doubled = values.copy()
+    doubled[index] *= 2
+    return not np.array_equal(problem.curve.slopes(problem.columns(), doubled)[1], slopes)
+
+
+def _columns(program: Program, inputs: Inputs) -> Floats:
+    return np.array([inputs[name] for name in program.inputs], np.float64)
+
+
+def _misses(program: Program, inputs: Inputs, target: Floats) -> Misses:
+    columns, target = _columns(program, inputs), np.array(target, np.float64)
+
+    def misses(values: Floats) -> tuple[Floats, Floats]:
+        sums = _sweep(program, columns, values, target, np.empty((1, len(target))))
+        return sums[0], sums[1]
+
+    return misses
+
+
+def _sweep(program: Program, columns: Floats, values: Floats, target: Floats, out: Floats) -> Floats:
+    sums, steps = np.zeros((2, values.shape[1])), len(program.code)
+    constants = np.ascontiguousarray(values[: len(program.parameters)])
+    scratch = np.array([program.result], np.int64), np.empty((steps, BLOCK)), np.empty(steps, bool)
+    _curves(program.code, program.numbers.copy(), columns, constants, target, out, sums, scratch)
+    return sums
+
+
+@kernel
+def _curves(
+    code: Ints32,
+    numbers: Floats,
+    columns: Floats,
+    constants: Floats,
+    target: Floats,
+    out: Floats,
+    sums: Floats,
+    scratch: tuple[Ints, Floats, Bools],
+) -> None:
+    """Run the formula for each column of `constants`: O(points x rows x steps).
+
+    Without a target each curve stays in its row of `out`; with one, only the sums of the misses are kept.
+    """
+    result, registers, varies = scratch
+    for i in range(constants.shape[1]):
+        for k in range(len(constants)):
+            numbers[len(columns) + k] = constants[k, i]
+        run(code, numbers, columns, result, out[0 if len(target) else i :], registers, varies)
+        total = squares = 0.0
+        for row in range(len(target)):
+            miss = out[0, row] - target[row]
+            total, squares = total + miss, squares + miss * miss
+        sums[0, i], sums[1, i] = total, squares

@@ -1,0 +1,60 @@
+"""A normal approximation at the mode of a smooth density, from its values alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from curvesieve.core.arrays import Floats
+from curvesieve.core.progress import Progress
+
+Density = Callable[[Floats], Floats]
+_PROBE = 0.02
+"""The step of the differences, in deviations of the last approximation."""
+_STEPS = 2.0 ** np.arange(3, -21, -1)
+
+
+def laplace(density: Density, start: Floats, progress: Progress) -> tuple[Floats, Floats]:
+    """The mode, and a square root of the covariance there.
+
+    Newton's method takes its differences along the axes of its last approximation, so each round sees a
+    better conditioned problem. The sampler corrects whatever error remains.
+    """
+    point, size = start.copy(), len(start)
+    root = np.diag(_widths(density, point))
+    first, second = np.tril_indices(size, -1)
+    unit = np.eye(size)
+    both = unit[:, first] + unit[:, second]
+    stencil = _PROBE * np.hstack([np.zeros((size, 1)), unit, -unit, both, -both])
+    for _ in range(60):
+        progress.check()
+        heights = density(point[:, np.newaxis] + root @ stencil)
+        if not np.isfinite(heights).all():
+            root /= 4
+            continue
+        up, down, both_up, both_down = np.split(heights[1:] - heights[0], np.cumsum([size, size, len(first)]))
+        bend = -(up + down)
+        curvature = np.diag(bend)
+        curvature[first, second] = (-(both_up + both_down) - bend[first] - bend[second]) / 2
+        sizes, axes = np.linalg.eigh(curvature / _PROBE**2)
+        whiten = axes / np.sqrt(np.maximum(np.abs(sizes), 1e-2))
+        slope = whiten.T @ (up - down) / (2 * _PROBE)
+        root = root @ whiten
+        trials = point[:, np.newaxis] + np.outer(root @ slope, _STEPS)
+        gains = density(trials) - heights[0]
+        if gains.max() > 0:
+            point = trials[:, gains.argmax()]
+        if gains.max() < 0.01 and 0.5 < np.abs(sizes).min() <= np.abs(sizes).max() < 2:
+            break
+    # Where the density is flat or stops short, no coordinate strays further than its prior lets it.
+    axes, widths, _ = np.linalg.svd(root)
+    return point, axes * np.minimum(widths, 3.0)
+
+
+def _widths(density: Density, point: Floats) -> Floats:
+    """Along each coordinate, about the step over which the density bends by one."""
+    steps = 8.0 ** -np.arange(16)
+    moves = np.kron(np.eye(len(point)), steps)
+    heights = density(point[:, np.newaxis] + np.hstack([np.zeros((len(point), 1)), moves, -moves]))
+    with np.errstate(invalid="ignore"):
+        bends = np.abs((heights[1:] - heights[0]).reshape(2, len(point), -1).sum(axis=0))
+    return np.asarray(np.where(bends < 4, steps, steps[-1]).max(axis=1))

@@ -1,0 +1,1 @@
+"""Rules found in the training rows by grammatical evolution."""
