@@ -50,7 +50,8 @@ def finding_columns(rng):
     show("columns", "rows", "losses", "time (s)", "all four inputs found")
     show(*["---"] * 5)
     for width, rows, is_true in [
-        (10, 200, True), (300, 1000, True), (2000, 1000, True), (10, 1_000_000, True), (300, 1000, False),
+        (10, 200, True), (300, 1000, True), (500, 1000, True), (2000, 1000, True),
+        (10, 1_000_000, True), (300, 1000, False),
     ]:  # fmt: skip
         columns = {f"c{i}": rng.uniform(1, 3, rows) for i in range(width)}
         chosen = [f"c{i}" for i in rng.choice(width, 4, replace=False)]

@@ -25,7 +25,8 @@ def test_the_last_definition_of_a_name_counts():
     ("definitions", "words"),
     [(["g(x) = g(x)"], "itself"), (["g(x) = h(x)", "h(x) = g(x)"], "itself"), (["g = 1"], "Write it like"),
      (["g(x, x) = x"], "repeated"), (["exp(x) = x"], "built in"), (["g(x) = x +"], "missing"),
-     (["g(x, z) = x"], "2 arguments"), (["g(x) = h(x)"], "Unknown function 'h'"),
+     (["g(x) = 2x"], r"write 2\*x"), (["g(x, z) = x"], "2 arguments"),
+     (["g(x) = h(x)"], "Unknown function 'h'"),
      (["g0(x) = x*x", *(f"g{i + 1}(x) = g{i}(g{i}(x))" for i in range(99))], "grows")],
 )  # fmt: skip
 def test_bad_definitions_are_refused(definitions, words):

@@ -40,6 +40,7 @@ def test_a_plain_file_has_names_comments_and_definitions():
 
 def test_functions_that_nothing_calls_are_the_formulas():
     assert named("m1(t) = 2*t\nm2(t) = t^2") == [("m1", "2*t"), ("m2", "t^2")]
+    assert named("model(t) = 2t + 1") == [("model", "2*t + 1")]
 
 
 @pytest.mark.parametrize(

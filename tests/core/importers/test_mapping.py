@@ -148,7 +148,8 @@ def test_ai_feynman_bits_over_part_of_the_rows_are_recognised():
     [("x0 + 2*x2", {"x0": "a", "x2": "c"}), ("((2.0 * X1) + (0.5 * X3))", {"X1": "a", "X3": "c"}),
      ("np.exp(X[:, 1])", {"X1": "b"}), ("@(x) x(1).*x(2)", {"x1": "a", "x2": "b"}),
      ("=$E$1*LN(B2)", {"B2": "b"}),
-     ("y = 3.0001x + 0.0001", {"x": "c"}), ("lambda A: A**2", {"A": "a"})],
+     ("y = 3.0001x + 0.0001", {"x": "c"}), ("lambda A: A**2", {"A": "a"}),
+     ("x₁ * x₃", {"x₁": "a", "x₃": "c"}), ("y = 2E+02x2 + 1", {"x": "a"})],
 )  # fmt: skip
 def test_without_a_loss_a_mapping_is_proposed_but_still_asked_for(text, expected):
     a, b, c = random_columns(3).values()

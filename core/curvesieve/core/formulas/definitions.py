@@ -21,6 +21,7 @@ from curvesieve.core.formulas.tree import FormulaError, Name, Node, names, subst
 
 MAX_DEFINITIONS = 200
 
+_PARAMETER = "\0"
 _HEAD = re.compile(rf"\s*({NAME})\s*\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\)\s*=(?!=)")
 
 
@@ -56,7 +57,7 @@ def read_definitions(texts: Sequence[str]) -> BuildCall:
     latest = {defined_name(text): text for text in texts}
     if len(latest) > MAX_DEFINITIONS:
         raise InputError(f"There are more than {MAX_DEFINITIONS} definitions of functions.")
-    heads: dict[str, tuple[int, list[Token]]] = {}
+    heads: dict[str, tuple[tuple[str, ...], list[Token]]] = {}
     functions: dict[str, _Function] = {}
 
     def build(token: Token, arguments: Sequence[Node]) -> Node:
@@ -69,41 +70,41 @@ def read_definitions(texts: Sequence[str]) -> BuildCall:
             heads[name] = _split(text)
         calls = {name: _called(body) & heads.keys() for name, (_, body) in heads.items()}
         for name in TopologicalSorter(calls).static_order():
-            arity, tokens = heads[name]
+            parameters, tokens = heads[name]
             body = parse_tokens(tokens, build)
-            functions[name] = _Function(arity, body, tuple(names(body)))
+            functions[name] = _Function(parameters, body, tuple(names(body)))
     except CycleError as error:
         circle = " calls ".join(reversed(error.args[1]))
         cause = f"A function cannot be defined by itself: {circle}."
         raise BadDefinition(latest[error.args[1][0]], cause) from None
     except InputError as error:
-        raise BadDefinition(latest[name], str(error)) from None
+        raise BadDefinition(latest[name], str(error).replace(_PARAMETER, "")) from None
     return build
 
 
 @dataclass(frozen=True)
 class _Function:
-    """Parameters are named `#0`, `#1`, ..., which no column or other function's parameter can capture."""
+    """Parameters start with a mark that no typed name has, so they capture no column in a function they call."""
 
-    arity: int
+    parameters: tuple[str, ...]
     body: Node
     names: tuple[str, ...]
 
     def expand(self, token: Token, arguments: Sequence[Node]) -> Node:
-        check_arity(token, self.arity, len(arguments))
+        check_arity(token, len(self.parameters), len(arguments))
         meanings: dict[str, Node] = {name: Name(name, token.start) for name in self.names}
-        return substitute(self.body, meanings | {f"#{i}": node for i, node in enumerate(arguments)})
+        return substitute(self.body, meanings | dict(zip(self.parameters, arguments, strict=True)))
 
 
-def _split(text: str) -> tuple[int, list[Token]]:
-    """The number of parameters and the tokens of the body."""
+def _split(text: str) -> tuple[tuple[str, ...], list[Token]]:
+    """The parameters and the tokens of the body."""
     head = _HEAD.match(text)
     if not head:
         raise InputError("Write it like damping(x, k) = x/(1 + k*x).")
     if _is_reserved(head[1]):
         raise FormulaError(f"'{head[1]}' is built in", *head.span(1), "Choose another name.")
     parameters = [name.strip() for name in head[2].split(",")]
-    slots = {name: f"#{i}" for i, name in enumerate(parameters)}
+    slots = {name: _PARAMETER + name for name in parameters}
     if len(slots) < len(parameters):
         raise FormulaError("A parameter is repeated", *head.span(2))
     tokens = [token for token in tokenise(text) if token.start >= head.end()]
@@ -111,7 +112,7 @@ def _split(text: str) -> tuple[int, list[Token]]:
     for index, (token, following) in enumerate(pairwise(tokens)):
         if token.kind == "name" and token.text in slots and following.kind != "(":
             tokens[index] = token._replace(text=slots[token.text])
-    return len(slots), tokens
+    return tuple(slots.values()), tokens
 
 
 def _is_reserved(name: str) -> bool:

@@ -167,7 +167,12 @@ class Interpretation:
             np.nan_to_num(np.abs(evaluate(program, values | {name: column}) - measured), nan=math.inf)
             for column in (self.trial_rows(check.data.input(column)) for column in columns)
         ]
-        return columns[int(np.argmin(np.median(errors, axis=1)))] if measured.size else ""
+        known_rows = np.isfinite(measured)
+        if not known_rows.any():
+            return ""
+        typical = np.median(np.array(errors)[:, known_rows], axis=1)
+        # A formula that fits on no column, perhaps through coarse coefficients, favours none of them.
+        return columns[int(np.argmin(typical)) if typical.min() < measured[known_rows].std() / 2 else 0]
 
     @cached_property
     def mapping(self) -> dict[str, str]:

@@ -16,7 +16,7 @@ from curvesieve.core.importers.detection import possible_dialects
 from curvesieve.core.importers.dialects import OURS, Dialect, find_dialect
 from curvesieve.core.importers.interpretation import Interpretation, Setting
 from curvesieve.core.importers.layouts import MAX_CHARACTERS, read_listing
-from curvesieve.core.importers.listing import Entry, spread
+from curvesieve.core.importers.listing import Listing, spread
 from curvesieve.core.importers.results import Import, ImportedFormula, ImportOptions, Question
 from curvesieve.core.importers.translation import Translator, signature
 from curvesieve.core.progress import Progress
@@ -84,7 +84,7 @@ def import_formulas(
     listing = read_listing(text, source, columns, chosen.name if chosen else "")
     if not listing.entries and not listing.definitions:
         raise InputError(f"There is no formula in {source}.")
-    definitions, refused = _usable_definitions(options.definitions, listing.definitions, source)
+    definitions, refused = _usable_definitions(options.definitions, listing, source)
     translator = Translator(table, response, options.mapping, definitions)
     setting = Setting(listing, table, response, train, translator, progress or Progress())
     dialects, passed_over = possible_dialects(listing, translator, chosen)
@@ -120,10 +120,12 @@ def import_typed(
 
 
 def _usable_definitions(
-    given: Sequence[str], found: Sequence[Entry], source: str
+    given: Sequence[str], listing: Listing, source: str
 ) -> tuple[tuple[str, ...], list[ImportedFormula]]:
     """The definitions to use, where the text's own win, and an error for each bad one in the text."""
-    lines = {entry.text: entry.line for entry in found}
+    lines = {entry.text: entry.line for entry in listing.definitions}
+    # A definition that is also taken as a formula is judged as that, in its dialect.
+    formula_lines = {entry.line for entry in listing.entries}
     refused: list[ImportedFormula] = []
     counts = Counter(map(defined_name, lines))
     for text in [text for text in lines if counts[defined_name(text)] > 1]:
@@ -131,6 +133,7 @@ def _usable_definitions(
             f"{findings.place(source, lines.pop(text))}'{defined_name(text)}' is defined in several ways."
         )
         refused.append(ImportedFormula("", text, message, original=text))
+    failures = 0
     while True:
         latest = tuple({defined_name(text): text for text in (*given, *lines)}.values())
         try:
@@ -138,10 +141,12 @@ def _usable_definitions(
         except BadDefinition as error:
             if error.text not in lines:
                 raise
-            message = findings.place(source, lines.pop(error.text)) + str(error)
-            if len(refused) >= _MOST_BAD_DEFINITIONS:
+            line, failures = lines.pop(error.text), failures + 1
+            message = findings.place(source, line) + str(error)
+            if failures > _MOST_BAD_DEFINITIONS:
                 raise InputError(message) from None
-            refused.append(ImportedFormula("", error.text, message, original=error.text))
+            if line not in formula_lines:
+                refused.append(ImportedFormula("", error.text, message, original=error.text))
         else:
             return latest, refused
 

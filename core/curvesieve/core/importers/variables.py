@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from curvesieve.core.formulas.functions import FUNCTIONS, Compound
 from curvesieve.core.importers.dialects import OURS, Dialect
 from curvesieve.core.importers.translation import Translator
+from curvesieve.core.tables.names import identifier
 from curvesieve.core.tables.table import Table
 
 _NUMBERED = re.compile(r"((?i:x_?|col|var|arg))(\d{1,6}|[₀-₉]{1,6})")
@@ -77,14 +78,15 @@ def propose_by_name(
 ) -> dict[str, str]:
     """Columns for names, from their numbers, cell addresses or spelling in another case."""
     inputs = [c.identifier for c in table.columns if c.kind != "text" and c.identifier != response]
-    places = {identifier: place for place, identifier in enumerate(inputs)}
-    by_case = {identifier.casefold(): identifier for identifier in inputs}
-    first = 0 if any(numbered(name)[1] == 0 for name in (*names, *known)) else dialect.first_index
+    places = {column: place for place, column in enumerate(inputs)}
+    by_case = {_folded(column): column for column in inputs}
+    numbers = {numbered(name)[1] for name in (*names, *known)}
+    first = 0 if 0 in numbers else 1 if max(numbers, default=0) == len(inputs) else dialect.first_index
     shifts = {
         places[c] - numbered(name)[1] for name, c in known.items() if c in places and numbered(name)[1] >= 0
     }
     shift = shifts.pop() if len(shifts) == 1 else -first
-    is_same_but_for_case = all(name.casefold() in by_case for name in names)
+    is_same_but_for_case = all(_folded(name) in by_case for name in names)
     proposals: dict[str, str] = {}
     taken = set(known.values())
     for name in names:
@@ -95,8 +97,12 @@ def propose_by_name(
         elif number >= 0 and not is_same_but_for_case:
             column = inputs[number + shift] if 0 <= number + shift < len(inputs) else ""
         else:
-            column = by_case.get(name.casefold(), "")
+            column = by_case.get(_folded(name), "")
         if column in places and column not in taken:
             proposals[name] = column
             taken.add(column)
     return proposals
+
+
+def _folded(name: str) -> str:
+    return identifier(name).casefold()
