@@ -1,5 +1,6 @@
 import pytest
 
+from curvesieve.core.fitting.weights import spans_decades
 from tests.validation.nist import cases
 
 pytestmark = pytest.mark.validation
@@ -15,3 +16,7 @@ def test_official_starts_reach_the_certified_constants_and_errors(shared_data, s
 def test_no_start_values_are_needed(shared_data):
     missed = [case.name for case in cases(shared_data) if not case.is_optimum(case.predict(case.fit()))]
     assert missed == []
+
+
+def test_the_default_weights_are_equal_as_nist_assumes(shared_data):
+    assert [case.name for case in cases(shared_data) if spans_decades(case.sample)] == []

@@ -49,4 +49,5 @@ def test_relative_is_the_default_only_where_small_values_are_measured_well(t):
         assert spans_decades(noisy(t, -decay, 0.03 * decay, seed))
         assert not spans_decades(noisy(t, t, 0.1, seed))
         assert not spans_decades(rows(t, t - 0.999))
-        assert not spans_decades(rows(t, np.abs(noisy(t, np.exp(-((t - 5) ** 2)), 0.005, seed).response)))
+        assert not spans_decades(rows(t, np.exp(-((t - 5) ** 2))))
+        assert not spans_decades(rows(t, np.abs(noisy(t, np.exp(-3 * t), 0.0005, seed).response)))

@@ -27,7 +27,8 @@ _ROOTS = {"sqrt": 0.5, "cbrt": 1 / 3, "abs": 1.0}
 _LOGARITHMS = {"ln": 1.0, "log10": math.log(10), "log2": math.log(2), "log1p": 1.0}
 _SWITCHES = ("<", "<=", "==", "min", "max")
 _SPECTRUM_ROWS = 2**15
-_CENTRED = 0.75
+_CENTRED, _POLAR = 0.75, 0.05
+"""The shares of starts in which a squared bracket, and a denominator, pass through zero."""
 
 Wish = Floats | None
 
@@ -177,11 +178,12 @@ class _Draw:
         self.wish(other, self.mix(-sign * settled, wanted, centred) if is_offset else wanted, swing, centred)
 
     def product(self, a: int, b: int, divides: bool, level: Wish, swing: Wish, centred: float) -> None:
-        """Settle the factor that has a size of its own, then let the other one make up the wish."""
+        """Settle the factors that have a size of their own, then let a scalable one make up the wish."""
+        if (self.scalers[a] | self.scalers[b]) & self.open:
+            self.rigid_factors([(b, divides), (a, False)], centred)
         ranks = [self.rank(s, (not self.scalers[s] & self.open, self.varies[s])) for s in (a, b)]
         lead, other = (a, b) if ranks[0] > ranks[1] else (b, a)
-        # A denominator that passes through zero is a pole.
-        self.wish(lead, None, None, 0.05 if divides and lead == b else centred)
+        self.wish(lead, None, None, _POLAR if divides and lead == b else centred)
         if not self.uses[other] & self.open:
             return
         factor = 1 / self.value(lead) if divides and lead == b else self.value(lead)
@@ -192,9 +194,24 @@ class _Draw:
         elif swing is not None:
             swing = swing / np.abs(factor)
         if divides and other == b:
-            self.wish(other, 1 / (wanted if swing is None else swing * self.signs(0.5)), None, 0.05)
+            self.wish(other, 1 / (wanted if swing is None else swing * self.signs(0.5)), None, _POLAR)
         else:
             self.wish(other, wanted, swing, centred)
+
+    def rigid_factors(self, pending: list[tuple[int, bool]], centred: float) -> None:
+        """Draw the factors that no constant can rescale, wherever in a product they stand, above or below."""
+        seen = set()
+        while pending:
+            step, below = pending.pop()
+            opcode, a, b, _ = self.code[step]
+            if opcode < 0 or step in seen or not self.uses[step] & self.open:
+                continue
+            seen.add(step)
+            name = PRIMITIVES[opcode].name
+            if not self.scalers[step]:
+                self.wish(step, None, None, _POLAR if below else centred)
+            elif name in ("*", "/", "negate"):
+                pending += [(b, below != (name == "/")), (a, below)]
 
     def power(self, a: int, b: int, level: Wish, swing: Wish) -> None:
         if self.varies[b] and not self.varies[a]:

@@ -57,7 +57,7 @@ def spans_decades(sample: Sample) -> bool:
     """Whether relative weights are the right default.
 
     The response must keep its sign and cover two decades, and its small values must be real measurements:
-    the noisy tail of a peak or a decay also covers decades, and must not steer the fit.
+    the noisy end of a decay also covers decades and must not steer the fit, nor must the two tails of a peak.
     """
     response = sample.response
     if len(sample) < 4 or not ((response > 0).all() or (response < 0).all()):
@@ -73,6 +73,8 @@ def spans_decades(sample: Sample) -> bool:
     labels = group_settings(sample)
     logs, counts = np.log(sizes), np.bincount(labels)
     means = np.bincount(labels, logs) / counts
+    if len(sample.inputs) == 1 and max(means[0], means[-1]) < means.max() - np.log(10):
+        return False
     if replicate_noise(sample, labels):
         low = (means[labels] <= np.quantile(means, 0.25)) & (counts[labels] > 1)
         if low.any():
