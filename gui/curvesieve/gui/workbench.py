@@ -88,11 +88,6 @@ class Workbench(QWidget):
         self.search.textChanged.connect(self._filter)
         self.status.chosen.connect(self._filter)
 
-    @property
-    def is_idle(self) -> bool:
-        """Whether everything on the screen has caught up with the project."""
-        return self.plots.is_drawn and not any(job.busy for job in self.findChildren(Job))
-
     def closeEvent(self, event: QCloseEvent) -> None:
         for job in self.findChildren(Job):
             job.cancel()

@@ -74,6 +74,7 @@ def renaming_column(project: Project, old: str, new: str, unit: str) -> Project:
         computed=tuple(replace(c, formula=renamed(c.formula)) for c in computed),
         train_condition=renamed(data.train_condition),
         row_filter=renamed(data.row_filter),
+        group=renamed(data.group),
         missing=tuple((renamed(name), value) for name, value in data.missing),
     )
     responses, definitions = map(in_response, project.responses), map(renamed, project.definitions)

@@ -45,6 +45,8 @@ class Dataset:
     """Rows that do not meet it are test rows."""
     row_filter: str = ""
     """Rows that do not meet it take no part."""
+    group: str = ""
+    """A second filter, which picks one value of a column when the data is split by it."""
     missing: tuple[tuple[str, float], ...] = ()
     """Columns with a value that stands for "not measured"."""
     computed: tuple[Computed, ...] = ()
@@ -77,7 +79,10 @@ class Dataset:
 
     @cached_property
     def passes_filter(self) -> Bools:
-        return rows_where(self.table, self.row_filter) if self.row_filter else np.ones(self.table.rows, bool)
+        passes = np.ones(self.table.rows, bool)
+        for condition in filter(None, (self.row_filter, self.group)):
+            passes &= rows_where(self.table, condition)
+        return passes
 
     @cached_property
     def is_used(self) -> Bools:
@@ -97,7 +102,9 @@ class Dataset:
     def checked(self) -> "Dataset":
         """This dataset, once its formulas and conditions are known to work and to leave training rows."""
         if not self.is_train.any():
-            conditions = " and ".join(f"'{text}'" for text in (self.row_filter, self.train_condition) if text)
+            conditions = " and ".join(
+                f"'{text}'" for text in (self.row_filter, self.group, self.train_condition) if text
+            )
             raise InputError(f"No training row is left{' that meets ' + conditions if conditions else ''}.")
         return self
 

@@ -48,6 +48,7 @@ class _Data:
     sources: tuple[Source, ...]
     train_condition: str
     row_filter: str
+    group: str
     missing: tuple[tuple[str, float], ...]
     computed: tuple[Computed, ...]
 
@@ -77,6 +78,7 @@ def save_project(project: Project, path: str | Path, view: View | None = None) -
         data.sources,
         data.train_condition,
         data.row_filter,
+        data.group,
         data.missing,
         data.computed,
     )
@@ -165,6 +167,7 @@ def _read(archive: zipfile.ZipFile) -> tuple[Project, View]:
         marks & _EXCLUDED > 0,
         stored.train_condition,
         stored.row_filter,
+        stored.group,
         stored.missing,
         stored.computed,
     )

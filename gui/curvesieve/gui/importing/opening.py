@@ -12,11 +12,13 @@ from curvesieve.core.importers.results import Import, ImportedFormula, ImportOpt
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.candidates import from_import, with_candidates, with_definition
 from curvesieve.core.project.project import Project
+from curvesieve.core.tables.notes import without_options
 from curvesieve.core.tables.options import FIND_OUT, ReadOptions
 from curvesieve.core.tables.reading import Reading, examine
 from curvesieve.core.tables.table import Table
 from curvesieve.core.tables.text import decode
 from curvesieve.gui.document import Document, attempt
+from curvesieve.gui.importing.formula_dialog import FormulaDialog
 from curvesieve.gui.importing.table_dialog import TableDialog
 from curvesieve.gui.jobs import Job
 
@@ -48,15 +50,17 @@ class TableOpener(QObject):
             if reading.table and (reading.plain or options):
                 self._hand_over(take, reading.table, source, options or FIND_OUT)
             elif reading.table or reading.source_rows or reading.sheets:
-                self.ask(source, take, options or FIND_OUT)
+                self.ask(source, take, options or FIND_OUT, reading)
             else:
-                self.job.failed.emit(reading.problem)
+                self.job.failed.emit(without_options(reading.problem))
 
         self.job.start(lambda progress: examine(source, options or FIND_OUT, progress), decide)
 
-    def ask(self, source: Path | str, take: TakeTable, options: ReadOptions) -> None:
+    def ask(
+        self, source: Path | str, take: TakeTable, options: ReadOptions, reading: Reading | None = None
+    ) -> None:
         """Show the import dialog."""
-        dialog = TableDialog(source, options, self._parent)
+        dialog = TableDialog(source, options, self._parent, reading)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(lambda: self._hand_over(take, dialog.table, source, dialog.options))
         dialog.open()
@@ -97,14 +101,16 @@ class FormulaOpener(QObject):
             )
 
         def decide(result: tuple[str, Import]) -> None:
-            _, found = result
+            text, found = result
             if found.is_settled:
                 self._add(found.formulas, found.definitions, project.response.column)
                 return
-            if found.questions:
-                self.job.failed.emit(found.questions[0].text)
-            else:
-                self._add(found.formulas, found.definitions, project.response.column)
+            dialog = FormulaDialog(text, name, *context, project.definitions, self._parent)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.accepted.connect(
+                lambda: self._add(dialog.formulas, dialog.definitions, project.response.column)
+            )
+            dialog.open()
 
         self.job.start(read, decide)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from curvesieve.core.project.project import Project
+from curvesieve.core.tables.notes import without_options
 from curvesieve.gui.controls import Choice, Message, column, configured, tip
 from curvesieve.gui.data.sources import Sources
 from curvesieve.gui.document import Document, attempt
@@ -96,6 +97,6 @@ class ColumnPickers(QWidget):
         document = self.document
         if problem := attempt(lambda: document.edit(label, change(document.project))):
             self._refresh()
-            self.problem.say(problem)
+            self.problem.say(without_options(problem))
             if document.project.data.table.column(name).question and self._sources.has_file:
                 self._sources.change_reading()

@@ -52,7 +52,7 @@ class RowPickers(QWidget):
             lambda: self._set("Filter rows", row_filter=self.filter.text().strip())
         )
         self.colour.chosen.connect(self._choose_colour)
-        self.group.chosen.connect(lambda condition: self._set("Choose a group", row_filter=condition))
+        self.group.chosen.connect(lambda condition: self._set("Choose a group", group=condition))
         self.weights.chosen.connect(self._choose_weights)
         document.analysis_changed.connect(self._show_weights)
         document.project_changed.connect(self._refresh)
@@ -87,9 +87,14 @@ class RowPickers(QWidget):
         self.form.setRowVisible(self.colour, bool(grouping))
         grouped = data.table.find(colour_by) if colour_by else None
         values = common_values(grouped.values, _MOST_GROUPS) if grouped else []
-        conditions = [(equality(colour_by, value),) * 2 for value in values]
-        self.group.offer([("All groups together", ""), *conditions], data.row_filter)
-        self.form.setRowVisible(self.group, bool(values))
+        conditions = [
+            (value if isinstance(value, str) else f"{value:g}", equality(colour_by, value))
+            for value in values
+        ]
+        if data.group and data.group not in dict(conditions).values():
+            conditions.append((data.group, data.group))
+        self.group.offer([("All groups together", ""), *conditions], data.group)
+        self.form.setRowVisible(self.group, bool(conditions))
         self.problem.say("")
 
     def _show_weights(self) -> None:
@@ -128,7 +133,7 @@ class RowPickers(QWidget):
 
     def _choose_colour(self, name: str) -> None:
         if self.group.value:
-            self._set("Show all groups", row_filter="")
+            self._set("Show all groups", group="")
         self.document.look(colour_by=name)
 
     def _choose_test(self, kind: str) -> None:
