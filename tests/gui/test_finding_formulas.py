@@ -68,13 +68,13 @@ def test_the_library_is_fitted_and_screened_in_one_click(user):
     user.press("Try the library")
     analysis = user.document.analysis
     assert len(analysis.candidates) > 25
-    assert analysis[analysis.recommendation.names[0]].train.max_percent < 1
+    assert analysis[analysis.recommendation.names[0]].train.r2 > 0.9999
     assert len(user.curves()) == 4
 
 
 def test_a_search_streams_into_the_table_and_stop_keeps_what_was_found(user):
     user.open_example()
-    user.document.edit_settings("Search for long", search=SearchOptions(seconds=3000))
+    user.document.edit_settings("Search for long", search=SearchOptions(seconds=100))
     user.window.menus.search.trigger()
     user.until(lambda: "found 1" in user.column("Name") and user.window.status.stop.isVisible())
     user.press("Stop")

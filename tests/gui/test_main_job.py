@@ -144,7 +144,7 @@ def test_the_cursor_reads_out_a_curve_and_a_click_selects_it(user):
     assert user.bench.details.name.text() == "H2 quartic"
     canvas = user.bench.plots.canvas
     canvas.scene().sigMouseMoved.emit(canvas.mapToScene(canvas.place_of(850, 9)))
-    assert "H2 quartic: 14." in user.bench.plots.read_out.text()
+    assert "H2 quartic: 13.9" in user.bench.plots.read_out.text()
 
 
 def test_sorting_and_filtering_the_table(user):

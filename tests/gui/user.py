@@ -101,8 +101,10 @@ class User:
         self.wait()
 
     def choose(self, box, text):
-        """Pick the entry that starts with this text from a drop-down list."""
-        index = next(i for i in range(box.count()) if box.itemText(i).startswith(text))
+        """Pick the shortest entry that starts with this text from a drop-down list."""
+        index = min(
+            (len(box.itemText(i)), i) for i in range(box.count()) if box.itemText(i).startswith(text)
+        )[1]
         box.showPopup()
         box.view().setCurrentIndex(box.model().index(index, 0))
         self.key(box.view(), Qt.Key.Key_Return)

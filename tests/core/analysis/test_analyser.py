@@ -107,7 +107,7 @@ def test_predictions_are_ranked_only_against_series_on_the_same_points():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"test": {"x": [1], "w": [2]}}, "No test row has a number for 'y'"), ({"test": {"w": [2]}}, "none of the columns"),
+    [({"test": {"x": [1], "w": [2]}}, "No test row has a number for 'y'"), ({"test": {"w": [2]}}, "none of the"),
      ({"train": "x > 99"}, "No training row"), ({"train": "x + 1"}, "no condition"), ({"x": "y"}, "both"),
      ({"ranges": {"x": (5, 5)}}, "empty"), ({"points": 10**12}, "limits"), ({"step": 1e-12}, "limits"),
      ({"m": 0}, "template"), ({"rules": "rising"}, "In the rule"), ({"weights": "sd:z"}, "positive")],

@@ -23,7 +23,7 @@ def pareto_front(x: Floats, y: Floats) -> Ints:
 
 def tradeoff_figure(analysis: Analysis, view: View, _: Progress) -> Figure:
     """Each formula as a point; the best lie towards the lower left."""
-    field = FIELDS[view.tradeoff]
+    field = FIELDS[view.tradeoff if view.tradeoff in TRADEOFFS else TRADEOFFS[0]]
     rows = [row for row in analysis.candidates if row.train and row.parsimony]
     values = np.array([(field.value(row, analysis), row.train and row.train.mse) for row in rows], float)
     known = np.isfinite(values.reshape(-1, 2)).all(axis=1)

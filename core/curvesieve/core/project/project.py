@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from curvesieve.core.errors import InputError
 from curvesieve.core.metrics.series import DEFAULT_R_FACTOR, MAX_M
 from curvesieve.core.numerics.axis import DEFAULT_POINTS, check_points
@@ -51,7 +53,7 @@ class Project:
     def starting_from(cls, data: Dataset) -> "Project":
         """A first guess at the roles: the first varying column is the input and the next the response."""
         columns = [column for column in data.table.columns if column.kind != "text"]
-        varying = [c for c in columns if len(set(c.values[c.values == c.values][:10_000])) > 1] or columns
+        varying = [c for c in columns if np.fmin.reduce(c.values) < np.fmax.reduce(c.values)] or columns
         numeric = [column for column in varying if column.kind == "number"]
         if not numeric:
             questions = [column.question for column in data.table.columns if column.question]

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -92,7 +91,7 @@ class Constants(QWidget):
         line.value.entered.connect(lambda v: self._try(name, start=v if v == v else None, fixed=v == v))
         line.value.refused.connect(self.problem.say)
         line.slider.valueChanged.connect(lambda _: self._try(name, start=line.dragged_to(), fixed=True))
-        line.fixed.clicked.connect(partial(self._fix, name))
+        line.fixed.clicked.connect(lambda fixed: self._fix(name, fixed))
         line.more.clicked.connect(lambda: self._ask_bounds(name))
         self._list.addWidget(line)
         return line

@@ -48,27 +48,28 @@ class FormulaField(QLineEdit):
             if not self.window().isModal() and (event.matches(keys.Undo) or event.matches(keys.Redo)):
                 event.ignore()
                 return True
-        return super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup, key = self.choices.popup(), event.key()
+        popup = self.choices.popup() if isinstance(event, QKeyEvent) else None
         if (
             popup
             and popup.isVisible()
-            and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
+            and isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
         ):
-            popup.hide()
-            chosen = popup.currentIndex().data() or (
-                key == Qt.Key.Key_Tab and self.choices.currentCompletion()
-            )
-            if key == Qt.Key.Key_Escape or chosen:
-                if key != Qt.Key.Key_Escape:
-                    self._complete(str(chosen))
-                return
+            key, highlighted = event.key(), popup.currentIndex().data()
+            if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
+                popup.hide()
+                if key == Qt.Key.Key_Tab or (highlighted and key != Qt.Key.Key_Escape):
+                    self._complete(highlighted or self.choices.currentCompletion())
+                if highlighted or key in (Qt.Key.Key_Tab, Qt.Key.Key_Escape):
+                    event.accept()
+                    return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste) and "\n" in QApplication.clipboard().text().strip():
             self.pasted_lines.emit(QApplication.clipboard().text())
             return
-        if key == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape:
             self.escaped.emit()
         super().keyPressEvent(event)
 

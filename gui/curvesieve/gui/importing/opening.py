@@ -105,7 +105,7 @@ class FormulaOpener(QObject):
             if found.is_settled:
                 self._add(found.formulas, found.definitions, project.response.column)
                 return
-            dialog = FormulaDialog(text, name, *context, project.definitions, self._parent)
+            dialog = FormulaDialog(text, name, *context, project.definitions, self._parent, found)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.accepted.connect(
                 lambda: self._add(dialog.formulas, dialog.definitions, project.response.column)
