@@ -163,7 +163,9 @@ class Card(QPushButton):
         font = title.font()
         font.setBold(True)
         title.setFont(font)
-        self._body = column(title, label(text, "" if tone else "muted", wrap=True), None, margin=8)
+        self._body = column(
+            title, *([label(text, "" if tone else "muted", wrap=True)] if text else []), margin=7
+        )
         self._body.setSpacing(2)
         self.setLayout(self._body)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

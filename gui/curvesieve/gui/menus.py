@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 from curvesieve.core.figures.catalogue import PLOTS
 from curvesieve.gui.controls import action, caption, tip
 from curvesieve.gui.dialogs import ask
+from curvesieve.gui.manual import PAGES, show_manual
 from curvesieve.gui.saving import recent_files
 from curvesieve.gui.theme import THEMES, apply_theme, icon
 from curvesieve.gui.welcome import EXAMPLES
@@ -104,7 +105,10 @@ class Menus(QObject):
             choice.setCheckable(True)
             choice.setChecked(name == QSettings().value("theme", THEMES[0]))
             themes.addAction(choice)
-        _fill(manual, action(self, "&About CurveSieve", self._about))
+        for page, title in PAGES.items():
+            keys = Keys.HelpContents if page == "tutorial" else ""
+            manual.addAction(action(self, title, partial(show_manual, window, page), keys))
+        _fill(manual, None, action(self, "&About CurveSieve", self._about))
 
         self.tools = QToolBar(
             "Tools", movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon

@@ -74,7 +74,8 @@ def test_the_sample_of_format_1_opens_whole():
     ("change", "words"),
     [(lambda d: d.update(version=2), "newer CurveSieve"), (lambda d: d.update(format="x"), "not a CurveSieve"),
      (lambda d: d.update(active=9), "damaged"), (lambda d: d.pop("responses"), "damaged"),
-     (lambda d: d["settings"].update(points=10**12), "limits"), (lambda d: d["responses"][0].update(column="gone"), "no column"),
+     (lambda d: d["settings"].update(points=10**12), "limits"),
+     (lambda d: d["responses"][0].update(column="gone"), "no column"),
      (lambda d: d["view"].update(tradeoff=3), "damaged")],
 )  # fmt: skip
 def test_a_newer_or_altered_project_is_explained(saved, change, words):

@@ -151,8 +151,8 @@ def _fit_bands(fit: Fit, key: int, reach: Axis, held: Mapping[str, float]) -> tu
     x = reach.grid(400)
     with np.errstate(all="ignore"):
         found = fit_bands(fit, {**held, reach.name: x})
-    return Band(x, *found.prediction, key, "95 % prediction band"), Band(
-        x, *found.confidence, key, "95 % confidence band (darker)"
+    return Band(x, *found.prediction, key, "95 % prediction"), Band(
+        x, *found.confidence, key, "95 % confidence (inner)"
     )
 
 

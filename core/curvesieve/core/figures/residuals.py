@@ -50,7 +50,7 @@ def _layers(
     rows = analysis.study.rows
     sample, main = rows.everything, focus(analysis, view)
     shown, note = shown_candidates(analysis, view, min(max(_MOST_POINTS // len(sample), 1), _MOST_CANDIDATES))
-    points: list[Points] = []
+    points = [Points(x[:0], x[:0], "muted", "ring", "Test rows")] if rows.test else []
     heights: dict[Assessment, Floats] = {}
     for row in shown:
         progress.check()

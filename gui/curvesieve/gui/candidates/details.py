@@ -74,9 +74,9 @@ class Details(QScrollArea):
             self.verdict,
             self.explanation,
             self.findings,
+            self.buttons,
             self.constants,
             self.remarks,
-            self.buttons,
         )
         self.body = column(*parts, None, margin=8)
         self.setWidget(panel(self.body))

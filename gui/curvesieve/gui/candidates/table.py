@@ -123,7 +123,7 @@ class CandidateTable(QTableView):
     def _lay_out(self) -> None:
         metrics, rows = self.fontMetrics(), self.candidates.rows
         longest = max((row.name for row in rows), key=len, default="")[:32]
-        samples = {"name": f"MMMM{longest}", "verdict": "✕ rejected: oscillation, spike", "formula": "M" * 16}
+        samples = {"name": f"MMMM{longest}", "verdict": "✕ rejected: oscillation, spike", "formula": "M" * 7}
         for index, field in enumerate(self.candidates.fields):
             texts = samples.get(field.key, "-0.0001234"), field.title
             self.setColumnWidth(index, max(map(metrics.horizontalAdvance, texts)) + 20)

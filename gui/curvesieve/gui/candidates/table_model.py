@@ -157,7 +157,7 @@ class CandidateModel(QAbstractTableModel):
 
 
 def _alignment(field: Field) -> Qt.AlignmentFlag:
-    return _LEFT if field.is_text else _RIGHT
+    return _LEFT if field.is_text else Qt.AlignmentFlag.AlignCenter if field.key == "entropy_rank" else _RIGHT
 
 
 _LEFT, _RIGHT = (

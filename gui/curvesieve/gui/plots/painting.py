@@ -87,7 +87,7 @@ def paint_symbols(
 
 def band_colour(band: Band, theme: Theme) -> QColor:
     colour = theme.colour(band.ink)
-    colour.setAlphaF(0.11 if band.ink == "muted" else 0.16)
+    colour.setAlphaF(0.12)
     return colour
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QWidget
 
 from curvesieve.core.project.project import Project
@@ -52,6 +52,7 @@ class ColumnPickers(QWidget):
         self.response.offer(
             [(text + counts.get(name, ""), name) for text, name in named], project.response.column
         )
+        height = self.fontMetrics().height() + 5
         listed = [pair for pair in named if pair[1] != project.response.column]
         with QSignalBlocker(self.inputs):
             if listed != self._listed:
@@ -61,12 +62,13 @@ class ColumnPickers(QWidget):
                     item = QListWidgetItem(text, self.inputs)
                     item.setData(_NAME, name)
                     item.setToolTip(tip(text))
+                    item.setSizeHint(QSize(0, height))
             for index, (_, name) in enumerate(listed):
                 checked = (
                     Qt.CheckState.Checked if name in project.response.inputs else Qt.CheckState.Unchecked
                 )
                 self.inputs.item(index).setCheckState(checked)
-        self.inputs.setFixedHeight(max(self.inputs.sizeHintForRow(0), 16) * min(len(listed), _MOST_LINES) + 6)
+        self.inputs.setFixedHeight(height * min(len(listed), _MOST_LINES) + 6)
         self.problem.say("")
 
     def _summarise(self) -> None:

@@ -1,0 +1,48 @@
+"""Seeded inputs for the benchmarks of whole jobs."""
+
+import numpy as np
+
+from curvesieve.core.examples import EXAMPLES
+
+GASIFICATION = EXAMPLES / "gasification.csv"
+
+
+def regression_formulas(count, seed=0):
+    """Formulas in t with 8 to 30 nodes, as symbolic regression gives them: smooth, waving, some with poles."""
+    rng = np.random.default_rng(seed)
+
+    def grow(size):
+        if size <= 2:
+            return (
+                f"({rng.uniform(0.5, 3) / 900:.6g}*t)" if rng.random() < 0.7 else f"{rng.uniform(0.2, 3):.6g}"
+            )
+        if rng.random() < 0.3:
+            shapes = [
+                "exp(-{}^2)",
+                "log(abs({}))",
+                "sqrt(abs({}))",
+                "sin({})",
+                "cos(9*{})",
+                "tanh({})",
+                "({}^2)",
+            ]
+            return rng.choice(shapes).format(grow(size - 1))
+        left = rng.integers(1, size - 1)
+        return f"({grow(left)} {rng.choice(list('++-**/'))} {grow(size - 1 - left)})"
+
+    formulas = []
+    while len(formulas) < count:
+        if "*t)" in (body := grow(rng.integers(4, 16))):
+            formulas.append(f"{rng.uniform(8, 12):.6g} + {rng.uniform(0.5, 2):.6g}*{body}")
+    return formulas
+
+
+def write_plant_table(path, rows, seed=0):
+    """Nine inputs and a response y that depends on two of them."""
+    import pyarrow
+    import pyarrow.csv
+
+    rng = np.random.default_rng(seed)
+    columns = {f"x{i}": rng.uniform(1, 10, rows).round(4) for i in range(1, 10)}
+    columns["y"] = (3 + 2 * np.log(columns["x1"]) + 0.1 * columns["x2"] + rng.normal(0, 0.1, rows)).round(4)
+    pyarrow.csv.write_csv(pyarrow.table(columns), path)
