@@ -32,6 +32,10 @@ def test_meaning(text, expected):
     assert result(text) == pytest.approx(expected)
 
 
+def test_a_name_may_be_typed_as_in_its_header():
+    assert result("\u00b5*CO₂", Scope(["\u03bc", "CO2"]), {"\u03bc": 2.0, "CO2": 3.0}) == 6
+
+
 def test_a_column_wins_over_a_constant():
     assert result("e*pi", Scope(["e"]), {"e": 2.0}) == 2 * math.pi
 

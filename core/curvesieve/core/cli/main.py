@@ -16,6 +16,7 @@ COMMANDS = {
     "score": "Score formulas against measurements and say which to trust.",
     "fit": "Fit the constants of formulas, or of the equation library, and score them.",
     "search": "Find sound formulas for the measurements.",
+    "bayes": "Fit a Bayesian model, without and with rules that are typed or discovered.",
     "run": "Score a saved project.",
 }
 

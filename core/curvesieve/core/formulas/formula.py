@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from unicodedata import normalize
 
 from curvesieve.core.formulas.functions import CONSTANTS, FUNCTIONS, NAMED, Primitive
 from curvesieve.core.formulas.parser import (
@@ -85,6 +86,8 @@ def bind(tree: Node, scope: Scope, *, with_constants: bool = False) -> Formula:
     constants = []
     for name, node in names(tree).items():
         column = scope.aliases.get(name, name)
+        if not column.isascii() and column not in scope.columns:
+            column = normalize("NFKC", column)  # As in identifiers: the micro sign is mu, and CO₂ is CO2.
         if column in scope.columns:
             inputs[column] = None
             if column != name:
