@@ -19,6 +19,7 @@ SHORT_RUN = 12
 """The steps that each promising start gets before the field is cut again."""
 _COMPARED = 120
 _PURSUITS = 2
+_POLISHED_ROWS = 1000
 _MAX_PURSUED = 10
 _EFFORT = 1.5e9
 """Steps times rows times evaluations after which no further round of starts begins."""
@@ -72,31 +73,38 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
         if record < EXACT or quiet >= patience + 2 * (agreeing < 3 or record == math.inf):
             break
     if len(few) < len(problem):
+        found = found[np.append(True, sums[1:] > sums[:-1] * (1 + 1e-6))]
         sums = _scores(problem.thinned(FINAL_ROWS), found, 20, 1e-8)
     best: Floats = found[sums.argmin()]
     return best
 
 
 def settle(problem: Problem, start: Floats, progress: Progress) -> Optimum:
-    """Descend from one start until the sum of squares stops falling, and finish to the last digits."""
+    """Descend from one start until the sum of squares stops falling; on a short table, to the last digits."""
     values = start[np.newaxis].copy()
     # Short runs on long tables keep the job easy to stop.
     size = len(problem) * (len(problem.curve.sloped.code) + len(start) ** 2)
     burst = int(min(100, max(4, 3e8 / size)))
     if len(problem) > 4 * FINAL_ROWS:
         problem.thinned(FINAL_ROWS).descend(values, 200, 1e-10)
-    before, converged = math.inf, False
+    # The share of the sum that is left to gain when the constants are 1e-4 standard errors off.
+    tolerance = 1e-8 / len(problem)
+    before = math.inf
     for _ in range(20):
         progress.check()
-        squares = float(problem.descend(values, burst, 1e-13)[0][0])
+        sums, triangle = problem.descend(values, burst, tolerance)
+        squares = float(sums[0])
+        if squares == math.inf:
+            return Optimum(values[0], squares, triangle, False)
+        level = triangle[-1, -1] ** 2 >= (1 - tolerance) * squares
+        if level and len(problem) > _POLISHED_ROWS:
+            return Optimum(values[0], squares, triangle, True)
         # Constants may run off along a valley for ever, while the curve has long stopped changing.
-        converged = before - squares <= 1e-3 * squares / len(problem) or squares < 1e-20
-        if converged or squares == math.inf:
+        if converged := level or before - squares <= 1e-3 * squares / len(problem) or squares < 1e-20:
             break
         before = squares
-    long = len(problem) > 4 * FINAL_ROWS
-    sums, triangle = problem.descend(values, 1 if long else 40, project=False)
-    return Optimum(values[0], float(sums[0]), triangle, converged and sums[0] < math.inf)
+    sums, triangle = problem.descend(values, min(burst, 40), project=False)
+    return Optimum(values[0], float(sums[0]), triangle, bool(converged and sums[0] < math.inf))
 
 
 def _graft(starts: Floats, best: Floats, terms: list[Term], random: np.random.Generator) -> None:
