@@ -1,6 +1,7 @@
 """A project's rows, ranges, formula and rules as the case of a Bayesian fit."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -69,7 +70,16 @@ def rows_key(project: Project) -> Hashable:
     """Equal for projects whose cases have the same rows."""
     setup = project.response.bayes
     classes = setup.class_condition if setup.model == "logistic" else None
-    return project.data, curves_of(project), project.response.inputs, classes
+    inputs = setup.formula if setup.model == "formula" else project.response.inputs
+    return project.data, curves_of(project), inputs, classes
+
+
+def inputs_of(project: Project) -> tuple[str, ...]:
+    """The model's inputs: those of its formula, if it has one that reads."""
+    if project.response.bayes.model == "formula":
+        with suppress(InputError):
+            return _formula(project)[0].inputs
+    return project.response.inputs
 
 
 def fit_key(project: Project) -> Hashable:

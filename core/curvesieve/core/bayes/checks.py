@@ -42,7 +42,7 @@ class Check:
     """Checks at each end that the guide ignores. Where `then` meets `else`, one of two is always broken."""
 
     def add_violations(self, values: Floats, points: Floats, tally: Floats) -> None:
-        """Add the number of broken checks, their total size, and that size for the guide."""
+        """Add the number of broken checks, their total size, and their squares for the guide."""
         excess = np.ascontiguousarray(self.excess(values, points))
         _tally(excess, 1 / self.scale, self.tolerance, self.leverage, self.unguided, tally)
 
@@ -207,10 +207,10 @@ def _tally(
 ) -> None:
     """O(checks x points). A curve without a value breaks the check, by one standardised unit."""
     for row in range(len(excess)):
-        pull = leverage if unguided <= row < len(excess) - unguided else 0.0
+        pull = leverage * leverage if unguided <= row < len(excess) - unguided else 0.0
         for i in range(excess.shape[1]):
             size = excess[row, i] * unit
             size = 0.0 if size <= tolerance else (size if size < 1e100 else 1.0)
             tally[0, i] += 1.0 if size else 0.0
             tally[1, i] += size
-            tally[2, i] += size * pull
+            tally[2, i] += size * size * pull

@@ -59,6 +59,7 @@ class BayesFit:
     formulas: Mapping[str, Formula]
     """Each curve at the posterior mean, or for a nonlinear model at the most probable values."""
     training: Predictions
+    testing: Predictions | None
     train: Errors | Classes
     test: Errors | Classes | None
     broken: Mapping[str, float]
@@ -113,7 +114,7 @@ def fit_model(model: Model, rules: Sequence[ReadRule], effort: Effort, progress:
     }
     trees = {c: model.tree(c, values.mean(axis=1) if model.is_linear else top[:, 0]) for c in case.curves}
     training = predict_rows(model, values, case.train, progress)
-    test = score(predict_rows(model, values, case.test, progress), model.classifies) if case.test else None
+    testing = predict_rows(model, values, case.test, progress) if case.test else None
     shares = posterior.broken_shares(thinned(draws.points, 1000))
     return BayesFit(
         model,
@@ -122,8 +123,9 @@ def fit_model(model: Model, rules: Sequence[ReadRule], effort: Effort, progress:
         draws.convergence,
         {curve: Formula(tree, tuple(names(tree))) for curve, tree in trees.items()},
         training,
+        testing,
         score(training, model.classifies),
-        test,
+        score(testing, model.classifies) if testing else None,
         {rule.choice.text: share for rule, share in zip(rules, shares, strict=True)},
         tuple(posterior.unchecked),
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from curvesieve.core.arrays import Floats
+from curvesieve.core.bayes.posterior import GUIDE, SMOOTH
 from curvesieve.core.progress import Progress
 
 Density = Callable[[Floats], Floats]
@@ -13,23 +14,25 @@ _PROBE = 0.02
 _STEPS = 2.0 ** np.arange(3, -21, -1)
 
 
-def laplace(density: Density, start: Floats, progress: Progress) -> tuple[Floats, Floats]:
+def laplace(
+    density: Density, start: Floats, progress: Progress, root: Floats | None = None, rounds: int = 60
+) -> tuple[Floats, Floats]:
     """The mode, and a square root of the covariance there.
 
     Newton's method takes its differences along the axes of its last approximation, so each round sees a
     better conditioned problem. The sampler corrects whatever error remains.
     """
     point, size = start.copy(), len(start)
-    root = np.diag(_widths(density, point))
+    root = np.diag(_widths(density, point)) if root is None else root
     first, second = np.tril_indices(size, -1)
     unit = np.eye(size)
     both = unit[:, first] + unit[:, second]
     stencil = _PROBE * np.hstack([np.zeros((size, 1)), unit, -unit, both, -both])
-    for _ in range(60):
+    for _ in range(rounds):
         progress.check()
         heights = density(point[:, np.newaxis] + root @ stencil)
         if not np.isfinite(heights).all():
-            root /= 4
+            root = root / 4
             continue
         up, down, both_up, both_down = np.split(heights[1:] - heights[0], np.cumsum([size, size, len(first)]))
         bend = -(up + down)
@@ -48,6 +51,31 @@ def laplace(density: Density, start: Floats, progress: Progress) -> tuple[Floats
     # Where the density is flat or stops short, no coordinate strays further than its prior lets it.
     axes, widths, _ = np.linalg.svd(root)
     return point, axes * np.minimum(widths, 3.0)
+
+
+def obedient(terms: Density, mode: Floats, root: Floats, progress: Progress) -> tuple[Floats, Floats]:
+    """`laplace` at the best point that obeys the rules, or comes closest; `terms` are a posterior's.
+
+    The guide's weight grows until it costs less than one unit of log density. The approximation then
+    straddles the edge of the rules, and is about as thin there as the posterior.
+    """
+
+    def violation() -> float:
+        return -float(terms(mode[:, np.newaxis])[GUIDE, 0])
+
+    def density(points: Floats) -> Floats:
+        found = terms(points)
+        return np.asarray(found[SMOOTH] + weight * found[GUIDE])
+
+    sizes = [violation()]
+    weight = 1 / sizes[0] if sizes[0] else 0.0
+    while weight * sizes[-1] > 0.9 and len(sizes) < 20:
+        weight *= min(max(weight * sizes[-1], 3), 100)
+        mode, root = laplace(density, mode, progress, root, 15)
+        sizes.append(violation())
+        if weight * sizes[-1] > 1e8 and sizes[-1] > 0.9 * sizes[-2]:
+            break
+    return mode, root
 
 
 def _widths(density: Density, point: Floats) -> Floats:

@@ -112,6 +112,6 @@ def _notes(fits: Mapping[str, BayesFit]) -> list[str]:
         notes += [
             f"The fit with rules still breaks '{text}' at {share:.0%} of its checks."
             for text, share in ruled.broken.items()
-            if share > 0.25
+            if share > 0.15
         ]
     return notes

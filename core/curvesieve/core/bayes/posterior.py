@@ -60,7 +60,7 @@ class Posterior:
     def terms(self, points: Floats, natural: bool = False, smooth_only: bool = False) -> Floats:
         """For each column: the smooth part of the log density, the stepped part, and a guide.
 
-        The guide is minus the size of all violations. It is no part of the density, but unlike the share of
+        The guide is minus the sum of the squared violations. It is no part of the density, but unlike the share of
         broken checks it shows the way to the curves that obey the rules.
         """
         count = points.shape[1]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.bayes.laplace import laplace
-from curvesieve.core.bayes.posterior import SMOOTH, STEPPED, Posterior
+from curvesieve.core.bayes.laplace import laplace, obedient
+from curvesieve.core.bayes.posterior import GUIDE, SMOOTH, STEPPED, Posterior
 from curvesieve.core.bayes.proposal import Mixture
 from curvesieve.core.bayes.tempering import POSTERIOR, WITHOUT_STEPS, Population
 from curvesieve.core.bayes.warp import Warp
@@ -22,6 +22,8 @@ _KEPT = 128
 """The most draws stored of each chain."""
 _COMPONENTS = 8
 _QUICK = 150
+_PILOT = 80
+"""Moves of a second warm-up, for a proposal that the first showed to be poor."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,9 @@ def sample(posterior: Posterior, random: np.random.Generator, effort: Effort, pr
         raise InputError("Every parameter is fixed, so there is nothing to fit.")
     mode, root = laplace(lambda p: posterior.terms(p, smooth_only=True)[SMOOTH], posterior.start, progress)
     warp = Warp(posterior, mode, root)
-    chains, components = _dispersed(warp, Mixture.around(mode, root), random, effort, progress)
+    chains, components = _dispersed(
+        warp, Mixture.around(mode, root), posterior.is_stepped, random, effort, progress
+    )
     budget = min(effort.moves, max(int(effort.seconds * 1e9 / (posterior.cost * CHAINS)), 200))
     moves, warming = 24 if posterior.is_stepped else 8, True
     while True:
@@ -82,6 +86,9 @@ def sample(posterior: Posterior, random: np.random.Generator, effort: Effort, pr
             # A refitted proposal starts the count again, so the draws that are kept come from one fixed kernel.
             components = _COMPONENTS if fresh < 0.3 or moves > _QUICK else components
             chains.refit(history[:, history.shape[1] // 4 :].reshape(len(history), -1), components)
+        if warming and fresh < 0.4 and moves < _PILOT < budget / 4:
+            moves = _PILOT
+            continue
         if warming:
             wanted = 2.4 * effort.effective / CHAINS / max(fresh, 0.3) * (1 + posterior.is_stepped / 2)
         else:
@@ -103,35 +110,30 @@ def _run(chains: Population, moves: int, progress: Progress, end: float) -> Floa
 
 
 def _dispersed(
-    warp: Warp, guess: Mixture, random: np.random.Generator, effort: Effort, progress: Progress
+    warp: Warp, guess: Mixture, stepped: bool, random: np.random.Generator, effort: Effort, progress: Progress
 ) -> tuple[Population, int]:
     """Chains started from independent tempered runs, and how many components their proposal needs.
 
     Where hardly any curve that fits the data obeys the rules, the posterior may have one mode that obeys
-    them and one that does not. Every second run then seeks the first, and the chains weigh the two.
+    them and one that does not. Every second run then starts at the first, and the chains weigh the two.
     """
-    ends, components = [], 1
+    count, other = max(effort.points, effort.points * guess.means.size // 20), None
+    if stepped and np.mean(warp.terms(guess.draw(count, random))[GUIDE] == 0) < 0.02:
+        other = Mixture.around(*obedient(warp.terms, guess.means[0], guess.roots[0], progress))
+    ends, components = [], effort.runs if other else 1
     for run in range(effort.runs):
         progress.report(0.4 * run / effort.runs, "Tempering")
-        points = Population(
-            warp.terms,
-            guess,
-            guess.draw(max(effort.points, effort.points * guess.means.size // 20), random),
-            random,
-        )
-        if not points.temper(WITHOUT_STEPS, progress):
+        start = other if other and run % 2 else guess
+        points = Population(warp.terms, start, start.draw(count, random), random)
+        if start is guess and not points.temper(WITHOUT_STEPS, progress):
             raise InputError(
                 "The model has no finite value on the training rows anywhere its priors were tried."
             )
-        seeks = points.obeying < 0.02 and run % 2
-        if points.is_stepped and (seeks or not points.temper(POSTERIOR, progress)):
-            points.seek_obedience(progress)
-            components = effort.runs
-        if np.isfinite(points.terms[STEPPED]).all():
+        if (start is guess and not points.is_stepped) or points.temper(POSTERIOR, progress):
             ends.append(points)
     if not ends:
         raise InputError(
-            "No curve of this model meets the rules at any point. Check the rules, or change the model."
+            "The rules contradict the data: no curve within their reach meets a single check. Check the rules."
         )
     starts = [random.permutation(ends[run % len(ends)].points, axis=1) for run in range(effort.runs)]
     chains = Population(warp.terms, guess, np.hstack([s[:, : CHAINS // effort.runs] for s in starts]), random)

@@ -9,11 +9,8 @@ class Stage(Progress):
     def __init__(self, whole: Progress, start: float, stop: float, text: str) -> None:
         super().__init__()
         self._whole, self._from, self._to, self._text = whole, start, stop, text
-        self._reached = 0.0
+        self._stop, self._reached = whole._stop, 0.0
         self.report(0.0)
-
-    def check(self) -> None:
-        self._whole.check()
 
     def report(self, fraction: float, text: str = "") -> None:
         self._reached = max(self._reached, fraction)

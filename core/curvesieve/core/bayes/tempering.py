@@ -5,18 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints
-from curvesieve.core.bayes.posterior import GUIDE, STEPPED
+from curvesieve.core.bayes.posterior import STEPPED
 from curvesieve.core.bayes.proposal import Mixture, fitted
 from curvesieve.core.progress import Progress
 
-Weights = tuple[float, float, float, float]
-"""Of the posterior's three terms and of the first guess, in the log density that a population follows."""
-GUESS: Weights = (0, 0, 0, 1)
-WITHOUT_STEPS: Weights = (1, 0, 0, 0)
-POSTERIOR: Weights = (1, 1, 0, 0)
-_GUIDED: Weights = (1, 0, 1e9, 0)
+Weights = tuple[float, float, float]
+"""Of the posterior's smooth and stepped terms and of the first guess, in the log density that a population follows."""
+GUESS: Weights = (0, 0, 1)
+WITHOUT_STEPS: Weights = (1, 0, 0)
+POSTERIOR: Weights = (1, 1, 0)
 _STEPS = np.array([1.0, 0.6, 0.3, 0.12, 0.04, 0.01])
-_MOST_STAGES, _MOST_MOVES = 300, 12
+_MOST_STAGES, _MOST_MOVES = 40, 12
 
 
 class Population:
@@ -40,11 +39,6 @@ class Population:
     def is_stepped(self) -> bool:
         """Whether the rules cost any of the points anything."""
         return bool(self.terms[STEPPED].any())
-
-    @property
-    def obeying(self) -> float:
-        """The share of the points that break no rule."""
-        return float(np.mean(self.terms[GUIDE] == 0))
 
     def level(self, weights: Weights, terms: Floats | None = None) -> Floats:
         terms = self.terms if terms is None else terms
@@ -86,13 +80,13 @@ class Population:
             mixture.guarded(self.guess.roots[0]) if self.weights[STEPPED] and self.is_stepped else mixture
         )
 
-    def temper(self, goal: Weights, progress: Progress, enough: Callable[[], bool] = lambda: False) -> bool:
+    def temper(self, goal: Weights, progress: Progress) -> bool:
         """Move the weights towards `goal` in stages that each keep half of the points' effective number.
 
         False if no point has any density there.
         """
         for stage in range(_MOST_STAGES):
-            if self.weights == goal or enough():
+            if self.weights == goal:
                 break
             with np.errstate(invalid="ignore"):
                 change = self.level(goal) - self.level(self.weights)
@@ -101,8 +95,8 @@ class Population:
                 return False
             change = change[alive] - change[alive].max()
             share = 1.0 if stage == _MOST_STAGES - 1 else _largest_share(change)
-            a, b, c, d = (old + share * (new - old) for old, new in zip(self.weights, goal, strict=True))
-            self.weights = goal if share == 1 else (a, b, c, d)
+            a, b, c = (old + share * (new - old) for old, new in zip(self.weights, goal, strict=True))
+            self.weights = goal if share == 1 else (a, b, c)
             chosen = alive[self._resampled(np.exp(share * change))]
             self.points, self.terms = self.points.take(chosen, axis=1), self.terms.take(chosen, axis=1)
             self.refit(self.points, 1)
@@ -114,22 +108,9 @@ class Population:
             self.tune()
         return True
 
-    def seek_obedience(self, progress: Progress) -> None:
-        """Follow the guide until most points obey the rules, or the violations stop shrinking."""
-        sizes: list[float] = []
-
-        def enough() -> bool:
-            sizes.append(-float(np.median(self.terms[GUIDE])))
-            return self.obeying > 0.5 or (len(sizes) > 10 and sizes[-1] > 0.99 * sizes[-10])
-
-        self.temper(_GUIDED, progress, enough)
-        self.temper((1, 1, self.weights[GUIDE], 0), progress)
-
     def _terms(self, points: Floats) -> Floats:
-        terms = np.zeros((4, points.shape[1]))
-        terms[:3] = self._density(points)
-        if self.weights[3]:
-            terms[3] = self.guess.weigh(points)[0]
+        terms = self._density(points)
+        terms[2] = self.guess.weigh(points)[0] if self.weights[2] else 0.0
         return terms
 
     def _resampled(self, weights: Floats) -> Ints:

@@ -15,7 +15,6 @@ from curvesieve.core.bayes.posterior import Posterior
 from curvesieve.core.bayes.sampler import Effort, sample
 from curvesieve.core.bayes.scores import predict_rows, thinned
 from curvesieve.core.bayes.setup import BayesRule, BayesSetup
-from curvesieve.core.bayes.stages import Stage
 from curvesieve.core.discovery.discover import Found, Search, discover
 from curvesieve.core.discovery.kinds import kind_named
 from curvesieve.core.errors import InputError
@@ -112,7 +111,7 @@ def try_discovered(case: Case, progress: Progress) -> Gain:
     folds = np.empty(count, np.int64)
     folds[order] = np.arange(count) % FOLDS
     trusted = [rule for rule in case.rules if not rule.on_trial]
-    quiet, runs = Stage(progress, 0.0, 0.0, ""), 1 if count >= ONE_FOLD_FROM else FOLDS
+    quiet, runs = progress.silent(), 1 if count >= ONE_FOLD_FROM else FOLDS
     tasks = []
     for fold in range(runs):
         progress.report(0.3 * fold / runs)

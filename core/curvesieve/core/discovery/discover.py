@@ -80,10 +80,8 @@ def discover(
 
 
 def check_grammar(text: str, kind: Kind) -> None:
-    """Raise `InputError` for a grammar that would fail on any data."""
-    grammar = read_grammar(text, kind, dict.fromkeys(kind.variables, (0.0,)))
-    columns = np.random.default_rng(0).random((max(len(kind.variables), 2), MIN_ROWS))
-    _best(Search(kind, text, always_evolve=False), grammar, columns, Progress())
+    """Raise `InputError` for the faults of a grammar that show without a search."""
+    read_grammar(text, kind, dict.fromkeys(kind.variables, (0.0,)))
 
 
 def _search(search: Search, name: str, curves: tuple[str, ...], columns: Floats, progress: Progress) -> Found:

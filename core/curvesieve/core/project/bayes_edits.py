@@ -1,10 +1,13 @@
 """Edits to the Bayesian fit of the active response."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from curvesieve.core.bayes.setup import BayesSetup
+from curvesieve.core.bayes.setup import BayesRule, BayesSetup
+from curvesieve.core.project.candidates import columns_used
 from curvesieve.core.project.project import Project
+from curvesieve.core.project.response import Candidate
 
 
 def with_bayes(project: Project, setup: BayesSetup | None = None, **changes: Any) -> Project:
@@ -29,3 +32,23 @@ def with_model(project: Project, model: str) -> Project:
     if model == "formula" and not formula:
         formula = next((c.text for c in project.response.candidates if not c.is_prediction), "")
     return with_bayes(project, model=model, formula=formula, priors=(), rules=rules, discover="")
+
+
+def with_edited_rule(project: Project, old: BayesRule, new: BayesRule) -> Project:
+    """A discovered rule that is reworded becomes the user's own. The response keeps its own rules."""
+    setup = project.response.bayes
+    if new.text != old.text:
+        new = replace(new, grammar="", searched=(), cost=None, used=True)
+        if old.text in project.response.rules:
+            return with_bayes(project, setup.with_rule(replace(old, used=False)).with_rule(new))
+    return with_bayes(project, setup.with_rule(new, old.text))
+
+
+def with_fitted_curves(project: Project, curves: Mapping[str, Candidate]) -> Project:
+    """Each fitted curve as a candidate of its own response."""
+    active = project.active
+    for curve, candidate in curves.items():
+        project = project.activating(curve)
+        inputs = tuple(dict.fromkeys(project.response.inputs + columns_used(project, [candidate])))
+        project = project.with_response(replace(project.response.adding([candidate]), inputs=inputs))
+    return replace(project, active=active)

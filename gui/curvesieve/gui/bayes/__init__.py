@@ -1,0 +1,1 @@
+"""The page for Bayesian fits with rules."""
