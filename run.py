@@ -1,50 +1,68 @@
-"""Run CurveSieve from a checkout, with nothing but Python installed.
+"""Run CurveSieve from a checkout, with nothing but Python. The first run installs what it needs in .venv.
 
-    python run.py [FILE...]      open the window
-    python run.py cli ...        the command line
-    python run.py test [...]     the tests; further arguments go to pytest
+python3 run.py [FILE...]     open the window
+python3 run.py cli ...       run curvesieve-cli
+python3 run.py test ...      run the tests; further words go to pytest
+python3 run.py lint          run ruff, mypy and import-linter
 
-The first call sets up a private environment in `.venv`, and later ones reuse it.
+On Windows, write `py` for `python3`.
 """
 
+# This file keeps to syntax that an older Python can read far enough to say that it is too old.
+import hashlib
 import os
 import subprocess
 import sys
-import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-HOME = ROOT / ".venv"
-PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
 
 
-def set_up(extra: str) -> None:
-    """Install the project, unless this version of its requirements is already there."""
-    fingerprint = zlib.crc32((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT))
-    stamp = HOME / f"installed-{extra or 'program'}-{fingerprint:x}"
-    if stamp.exists():
+def main(words: "list[str]") -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"CurveSieve needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    command, rest = (words[0] if words else ""), words[1:]
+    if command in ("-h", "--help"):
+        print(__doc__)
+        return 0
+    install(command if command in ("test", "lint") else "")
+    if command == "test":
+        # Each worker loads Qt and the kernels, so more than a few gain nothing.
+        return run(["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *rest], ROOT)
+    if command == "lint":
+        return int(any([run(linter, ROOT) for linter in LINTERS]))  # noqa: C419
+    if command == "cli":
+        return run(["curvesieve-cli", *rest])
+    # Through Python, since the `curvesieve` launcher has no console for messages on Windows.
+    return run(["python", "-c", "from curvesieve.gui.start import main; raise SystemExit(main())", *words])
+
+
+def install(extra: str) -> None:
+    """Bring .venv up to date, unless it already is for this folder and this pyproject.toml."""
+    stamp = ENVIRONMENT / f"installed-{extra or 'program'}"
+    wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.is_file() and stamp.read_text() == wanted:
         return
-    print("Setting up CurveSieve in .venv. This takes a minute or two, once.", file=sys.stderr)
-    if not any(PYTHON.parent.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", HOME]):
+    print(f"Installing CurveSieve in {ENVIRONMENT}. This happens once.", file=sys.stderr)
+    has_pip = any(PROGRAMS.glob("pip*"))
+    if not has_pip and subprocess.call([sys.executable, "-m", "venv", ENVIRONMENT], stdout=sys.stderr):
         sys.exit("Python could not make an environment. On Debian or Ubuntu: sudo apt install python3-venv")
-    install = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."]
-    if subprocess.call(install, cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed; pip's messages above say why.")
-    stamp.touch()
+    target = f".[{extra}]" if extra else "."
+    pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if subprocess.call([*pip, "--editable", target], cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The libraries could not be installed; pip gives the reason above.")
+    stamp.write_text(wanted)
 
 
-def main(words: list[str]) -> int:
-    if words[:1] == ["test"]:
-        set_up("test")
-        return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=auto", *words[1:]], cwd=ROOT)
-    set_up("")
-    module, words = ("core.cli.main", words[1:]) if words[:1] == ["cli"] else ("gui.start", words)
-    return subprocess.call(
-        [PYTHON, "-c", f"from curvesieve.{module} import main; raise SystemExit(main())", *words]
-    )
+def run(command: "list[str]", folder: "Path | None" = None) -> int:
+    try:
+        return subprocess.call([PROGRAMS / command[0], *command[1:]], cwd=folder)
+    except KeyboardInterrupt:
+        return 130
 
 
 if __name__ == "__main__":
-    if sys.hexversion < 0x030B0000:
-        sys.exit("CurveSieve needs Python 3.11 or newer.")
     sys.exit(main(sys.argv[1:]))
