@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from curvesieve.core.numerics.axis import Axis, looks_geometric
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import assemble
 from curvesieve.core.rules.reading import read_rule
-from curvesieve.core.verdicts.evidence import DEFAULTS, gather_evidence
+from curvesieve.core.verdicts.evidence import DEFAULTS, Evidence, gather_evidence
 from curvesieve.core.verdicts.judge import judge
 
 
@@ -99,12 +101,21 @@ PLANTS = {
 }  # fmt: skip
 
 
-def planted(seed, inputs=1):
-    """A sound curve with one fault, from 1e-2 to 1e-9 of the range wide, and the data of the sound curve.
+@dataclass(frozen=True)
+class Plant:
+    kind: str
+    text: str
+    evidence: Evidence
+    distance: Callable
+    """How far a point is from the fault, as a share of the range."""
 
-    Gives the plant's name, the kind of finding it should get, the formula, the evidence, and a function that
-    says how far a point is from the fault as a share of the range.
-    """
+    def is_found_by(self, verdict):
+        faults = [f for f in verdict.findings if (f.kind, f.severity) == (self.kind, "fault")]
+        return any(self.kind == "oscillation" or self.distance(fault.at) < 1e-4 for fault in faults)
+
+
+def planted(seed, inputs=1):
+    """A sound curve with one fault, from 1e-2 to 1e-9 of the range wide, and the data of the sound curve."""
     rng = np.random.default_rng(seed)
     names = ("x", "z", "w", "v")[:inputs]
     low, width = float(rng.choice([0, -1, 1, 750, 0.01])), float(rng.choice([1, 2, 350, 0.5]))
@@ -137,4 +148,4 @@ def planted(seed, inputs=1):
         offsets = (np.array([at[name] for name in names]) - low) / width - centre
         return max(0, (math.hypot(*offsets) if is_point else abs(offsets @ weights)) - 3 * w)
 
-    return name, kind, f"{base} + {span!r}*({plant})", evidence_of(data, response), distance
+    return Plant(kind, f"{base} + {span!r}*({plant})", evidence_of(data, response), distance)

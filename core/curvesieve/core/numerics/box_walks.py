@@ -6,10 +6,12 @@ any `zones`, cells that meet none of them in the inputs `free` are left out.
 """
 
 from curvesieve.core.arrays import Floats, Ints
-from curvesieve.core.kernels import kernel
+from curvesieve.core.kernels import kernel, subkernel
 from curvesieve.core.numerics.cells import copy_cell, cut, meets_any, share, widest
 from curvesieve.core.numerics.enclosures import BLAME, INPUT_BITS, Machine, enclose, value_at
 from curvesieve.core.numerics.intervals import INF, TYPED_STEP
+
+_MATTERS = 0.1
 
 
 @kernel
@@ -102,7 +104,23 @@ def cover_turns(
         if width < shares[worst]:
             shares[worst] = width
             copy_cell(cell, sharpest[worst])
-        other = widest(cell, grain, inputs)
-        cut(cell, cells[count], other if other >= 0 and share(cell, grain, other) > 2.0 * width else worst)
+        # Wide inputs that matter about as much loosen the slope too, and a peak must be cornered in all.
+        axis, least = worst, -1.0
+        for row in range(len(leaves)):
+            if leaves[row] == worst and machine.slopes[row, target] >= 0:
+                least = _MATTERS * _sweep(machine, target, row, cell)
+        for row in range(len(leaves)):
+            k = leaves[row]
+            matters = inputs >> (k % INPUT_BITS) & 1 and _sweep(machine, target, row, cell) >= least
+            if matters and share(cell, grain, k) > max(2.0 * width, share(cell, grain, axis)):
+                axis = k
+        cut(cell, cells[count], axis)
         count += 1
     return count
+
+
+@subkernel
+def _sweep(machine: Machine, target: int, row: int, cell: Floats) -> float:
+    """The most that the target can change across the cell along the input of a row of slopes."""
+    k, slope, bounds = machine.leaves[row], machine.slopes[row, target], machine.bounds
+    return float(max(bounds[slope, 1], -bounds[slope, 0]) * (cell[k, 1] - cell[k, 0])) if slope >= 0 else 0.0

@@ -25,7 +25,7 @@ from curvesieve.core.numerics.intervals import (
     power,
     value_of,
 )
-from curvesieve.core.numerics.program import INPUT
+from curvesieve.core.numerics.program import INPUT, OPCODES
 from curvesieve.core.numerics.rounding import LARGEST, sum_down
 
 INPUT_BITS = 55
@@ -36,6 +36,9 @@ BLAME = 7
 _SUM, _DIFFERENCE, _PRODUCT = int(Form.SUM), int(Form.DIFFERENCE), int(Form.PRODUCT)
 _QUOTIENT, _POWER, _CHOICE = int(Form.QUOTIENT), int(Form.POWER), int(Form.CHOICE)
 _EQUALITY = int(Form.EQUALITY)
+_EXP, _NEGATE = OPCODES["exp"], OPCODES["negate"]
+_CANCELS = np.array([name in ("-", "/", "<", "<=", "==") for name in OPCODES])
+"""Operators that give a constant when both operands are the same step, as evolved formulas often have it."""
 _JUMPS = STEP | TYPED_STEP
 
 
@@ -57,7 +60,7 @@ class Machine(NamedTuple):
     bounds: Floats
     """For each step: low and high over the box, low and high at its centre, and a plain value."""
     flags: Ints
-    """For each step: over the box and at its centre."""
+    """For each step: over the box, at its centre, and 1 if only underflow can make it zero."""
 
 
 def build_machine(
@@ -66,7 +69,7 @@ def build_machine(
     """The formula's constant parts count as the numbers that the evaluator makes of them."""
     count = len(code)
     cost = 12 + count + (count + passes * slopes.shape[1] if passes else 0)
-    registers = np.empty(count, np.int64), np.empty((count, 5)), np.empty((count, 2), np.int64)
+    registers = np.empty(count, np.int64), np.empty((count, 5)), np.empty((count, 3), np.int64)
     _prepare(code, numbers, len(typed), *registers)
     return Machine(code, typed, leaves, slopes, passes, cost, *registers)
 
@@ -85,6 +88,12 @@ def _prepare(code: Ints32, numbers: Floats, own: int, depends: Ints, bounds: Flo
         bounds[i, 1] = bounds[i, 3] = max(value, -LARGEST) if value == value else INF
         bounds[i, 4] = value
         flags[i, 0] = flags[i, 1] = 0 if value == value else OUTSIDE | EMPTY
+        if depends[i] == 0:
+            flags[i, 2] = abs(value) > 0.0
+        elif opcode >= 0 and _PRODUCT <= FORMS[opcode] <= _POWER:
+            flags[i, 2] = flags[a, 2] and (flags[b, 2] or FORMS[opcode] == _POWER)
+        else:
+            flags[i, 2] = opcode == _EXP or (opcode == _NEGATE and flags[a, 2] != 0)
 
 
 @subkernel
@@ -142,6 +151,8 @@ def enclose(machine: Machine, box: Floats, target: int) -> int:
                 inherited = _merge(inherited, taken)
             else:
                 low, high, raised = _operate(opcode, a_low, a_high, b_low, b_high, a == b)
+            if raised & POLE and _QUOTIENT <= form <= _POWER and flags[b if form == _QUOTIENT else a, 2]:
+                raised &= ~POLE  # 1/exp(-1000) only overflows.
             if raised | inherited:
                 if raised == STEP and i < len(typed) and typed[i]:
                     raised = TYPED_STEP
@@ -176,10 +187,16 @@ def _operate(
     opcode: int, a_low: float, a_high: float, b_low: float, b_high: float, same: bool
 ) -> tuple[float, float, int]:
     form = FORMS[opcode]
+    if (
+        same
+        and max(a_high, -a_low) < INF
+        and _CANCELS[opcode]
+        and (form != _QUOTIENT or a_low * a_high > 0.0)
+    ):
+        value = value_of(opcode, a_low, a_low, a_low)
+        return value, value, 0
     if _SUM <= form <= _DIFFERENCE:
         if form == _DIFFERENCE:
-            if same and max(a_high, -a_low) < INF:
-                return 0.0, 0.0, 0
             b_low, b_high = -b_high, -b_low
         return add(a_low, a_high, b_low, b_high)
     if form == _PRODUCT:

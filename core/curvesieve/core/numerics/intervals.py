@@ -161,16 +161,17 @@ def from_graph(opcode: int, a_low: float, a_high: float, b_low: float, b_high: f
     high = low if a_low == a_high and b_low == b_high else value_of(opcode, a_high, b_high, 0.0)
     if _EXACT[opcode]:
         return low, high, STEP * (_STEPPED[opcode] and low != high)
-    if low > high:
-        low, high, a_low, a_high = high, low, a_high, a_low
     if (low == -INF and a_low == first > -INF) or (high == INF and a_high == last < INF):
         flags |= POLE
-    low = _IMAGES[opcode, 0] if trough else (low if _is_exact(a_low, low) else library_down(low))
-    high = _IMAGES[opcode, 1] if crest else (high if _is_exact(a_high, high) else -library_down(-high))
-    return max(low, _IMAGES[opcode, 0]), min(high, _IMAGES[opcode, 1]), flags
+    below, above = _below(a_low, low), -_below(a_high, -high)
+    if form == _WAVE:
+        below = -INF if trough else min(below, _below(a_high, high))
+        above = INF if crest else max(above, -_below(a_low, -low))
+    return max(below, _IMAGES[opcode, 0]), min(above, _IMAGES[opcode, 1]), flags
 
 
 @subkernel
-def _is_exact(argument: float, value: float) -> bool:
+def _below(argument: float, value: float) -> float:
     """Values such as exp(0), ln(1) and sqrt(1) are not rounded."""
-    return (argument == 0.0 or argument == 1.0) and (value == 0.0 or value == 1.0)
+    exact = (argument == 0.0 or argument == 1.0) and (value == 0.0 or abs(value) == 1.0)
+    return value if exact else library_down(value)

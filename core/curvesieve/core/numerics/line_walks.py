@@ -16,6 +16,8 @@ from curvesieve.core.numerics.intervals import EMPTY, FLAGS, INF, POLE
 
 _MERGED = 1e-4
 """Suspect cells further apart than this share of the range are never one stretch."""
+_LUCK = 1e-7
+"""A wider cell than this share is not cleared by luck."""
 
 Suspect = tuple[float, float, float, float, float, float, int]
 """Low and high end, the middle of its poles, the width without any value, lowest and highest value, flags."""
@@ -24,6 +26,7 @@ Suspect = tuple[float, float, float, float, float, float, int]
 @kernel
 def next_suspect(
     machine: Machine,
+    plain: Machine,
     fuel: Ints,
     target: int,
     mask: int,
@@ -37,7 +40,8 @@ def next_suspect(
     """How far the walk came, and the first stretch that keeps a flag of `mask`; its flags are 0 if none does.
 
     Flagged cells are halved until they are a few numbers wide, so a suspect costs about 100 cells. Where
-    rounding flags single points too, the stretch grows by doubling. Everything passed is free of the flags.
+    rounding flags a whole stretch, the stretch grows by doubling. `plain`, a machine without passes, tells
+    where that is. Everything passed is free of the flags.
     """
     ends = np.empty(DEPTH + 32)
     ends[0], depth = stop, 0
@@ -59,9 +63,8 @@ def next_suspect(
             cell_bottom, cell_top = machine.bounds[target, 0], machine.bounds[target, 1]
             settled = (flags & EMPTY) != 0 or is_atom(x, end, grain[axis, 0])
             if not settled and found and end - x <= high - low:
-                line[axis, 0] = end
-                at_end = enclose(machine, line, target)
-                settled = (at_end & mask) != 0 and (at_end & EMPTY) == 0
+                at_end = _flags_before(plain, target, line, grain, axis, low, end)
+                settled = (at_end & mask) != 0 and (flags & ~at_end & POLE) == 0
             if not settled:
                 depth += 1
                 ends[depth] = middle(x, end)
@@ -73,12 +76,24 @@ def next_suspect(
             if flags & POLE:
                 first_pole, last_pole = first_pole if first_pole == first_pole else x, end
         x, depth = end, depth - 1
-        atom = max(grain[axis, 0], NEIGHBOURS * abs(high))
-        if found and x - high > max(
-            8.0 * atom, min(high - low, _MERGED * min(grain[axis, 1], abs(high) + high - low))
-        ):
-            break
+        apart = min(high - low, _MERGED * min(grain[axis, 1], abs(high) + high - low))
+        if found and x - high > max(apart, 8.0 * max(grain[axis, 0], NEIGHBOURS * abs(high))):
+            # Where rounding decides, cells are cleared by luck, and the stretch has not ended.
+            lucky = x - high < _LUCK * min(grain[axis, 1], abs(high))
+            if not (lucky and _flags_before(plain, target, line, grain, axis, low, x) & mask):
+                break
+            high = x
     return x, (low, high, 0.5 * first_pole + 0.5 * last_pole, lost, bottom, top, found)
+
+
+@subkernel
+def _flags_before(
+    plain: Machine, target: int, line: Floats, grain: Floats, axis: int, low: float, x: float
+) -> int:
+    """The flags of the last few numbers up to `x`, or none if they are simply outside a domain."""
+    line[axis, 0], line[axis, 1] = max(low, x - 4.0 * max(grain[axis, 0], NEIGHBOURS * abs(x))), x
+    flags = enclose(plain, line, target)
+    return 0 if flags & EMPTY else flags
 
 
 @kernel
@@ -91,6 +106,7 @@ def trace_turns(
     start: float,
     stop: float,
     finest: float,
+    holes: tuple[float, float, float],
     swing: float,
     tolerance: float,
     turns: Floats,
@@ -101,7 +117,8 @@ def trace_turns(
     The first and last rows are the outermost extremes, those between are turning points, and neighbours
     differ by more than `swing`. A cell is passed once its slope or its bounds show that the curve turns back
     by at most `tolerance` in it, so no wave can hide between samples. The walk stops when `turns` is full.
-    The machine's first row of slopes must be along `axis`.
+    The machine's first row of slopes must be along `axis`. `holes` are a position below the walk, one above
+    it, and a distance from them within which the curve is sampled, ever more finely towards them.
     """
     ends = np.empty(DEPTH)
     ends[0], ends[1], depth, x = stop, start, 1, start
@@ -109,7 +126,8 @@ def trace_turns(
     while depth >= 0 and fuel[0] > 0 and count < len(turns):
         fuel[0] -= machine.cost
         end = ends[depth]
-        if not is_atom(x, end, finest):
+        distance = min(x - holes[0], holes[1] - end)
+        if not is_atom(x, end, max(finest, distance / 16.0 if distance < holes[2] else 0.0)):
             line[axis, 0], line[axis, 1] = x, end
             flags = enclose(machine, line, target)
             back = bounds[target, 1] - bounds[target, 0]

@@ -59,6 +59,8 @@ def minimise(
         key = min(sign * bounds[target, 0], sign * bounds[target, 1])
         if flags & EMPTY or truth < 0 or key >= best:
             continue
+        # The slope of a root is 0/0 where its argument stays at zero, and its bounds still hold there.
+        trusted = enough < INF and max(sign * bounds[target, 0], sign * bounds[target, 1]) < best
         axis, most = -1, 0.0
         for row in range(len(machine.leaves) if flags == 0 and truth > 0 else 0):
             k, slope = machine.leaves[row], machine.slopes[row, target]
@@ -86,7 +88,11 @@ def minimise(
                 )
             doubts = enclose(machine, point, target) & FLAGS & ~(STEP | TYPED_STEP)
             value = max(sign * bounds[target, 0], sign * bounds[target, 1])
-            if doubts == 0 and value < best and _truth(machine, condition) > 0:
+            if (
+                (doubts == 0 or (trusted and axis >= 0 and not doubts & EMPTY))
+                and value < best
+                and _truth(machine, condition) > 0
+            ):
                 best = value
                 copy_cell(point, where)
         if axis >= 0:

@@ -1,7 +1,7 @@
 """The user's rules, each clause proven or refuted with a counter-example."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -15,27 +15,33 @@ from curvesieve.core.rules.rule import Bound, Clause, Trend, TurningPoints
 from curvesieve.core.verdicts.evidence import Evidence
 from curvesieve.core.verdicts.flaws import SMALLEST_JUMP, scan_line
 from curvesieve.core.verdicts.limits import sides
-from curvesieve.core.verdicts.lowest import find_lowest
+from curvesieve.core.verdicts.lowest import Lowest, find_lowest
 from curvesieve.core.verdicts.proof import Survey, survey
-from curvesieve.core.verdicts.ranges import point_box
+from curvesieve.core.verdicts.ranges import point_box, point_on
+from curvesieve.core.verdicts.rewriting import assuming, with_guards, with_single_saturations
 from curvesieve.core.verdicts.subject import Effort, Subject
 from curvesieve.core.verdicts.tracing import stretches, trace
 
 ROUNDING = 1e-12
 """A rule is not broken by less than this share of the response's size."""
-SLACK = 1e-6
-"""Where a rule holds with equality, a proof to within this share of the span will do."""
+SLACK, TREND_SLACK = 1e-6, 1e-4
+"""Where a bound or a trend holds with equality, a proof to within this share of the span will do."""
 _POLISH = 1e-3
 """A counter-example is the worst to within this share."""
+
+
+Nature = Literal["value", "derivative", "jump", "turns"]
 
 
 @dataclass(frozen=True, eq=False)
 class Breach:
     """A counter-example. `value` is the response, a derivative, a jump in either, or a count of turns."""
 
-    nature: Literal["value", "derivative", "jump", "turns"]
+    nature: Nature
     point: Floats
     axis: int
+    inputs: list[int]
+    """Those that the formula or the clause uses."""
     value: float
     order: int = 0
     counted_all: bool = True
@@ -82,8 +88,11 @@ class _Check:
     ) -> None:
         self.evidence, self.ranges, self.span = evidence, evidence.ranges, evidence.span
         self.rounding = ROUNDING * max(self.span, *map(abs, evidence.extremes))
-        self.share = 0.05 if proof.faults else 1.0
+        self.proof, self.share = proof, 0.05 if proof.faults else 1.0
         claim = clause.claim
+        tree = with_single_saturations(with_guards(tree) if len(formula.free) > 1 else tree)
+        if clause.condition and clause.region() is None and len(formula.free) > 1:
+            tree = assuming(clause.condition, tree)
         margin = call("-", tree, claim.limit) if isinstance(claim, Bound) else tree
         # One program holds the condition, the margin over a limit and the formula as operands of its result.
         program = assemble(call("if", clause.condition or 1, margin, tree), self.ranges.names)
@@ -96,11 +105,15 @@ class _Check:
                 self.derivatives.append(ZERO if last == ZERO else int(slopes[0, last]))
         self.subject = Subject(program, self.ranges, self.span, formula.effort, formula.progress)
         self.where = self.subject.about(self.condition, 1)
-        self.pieces = proof.pieces
-        self.region = self.narrowed(clause)
-        low, high = self.region[:, :1], self.region[:, 1:]
-        boxes = [np.hstack([np.maximum(p[:, :1], low), np.minimum(p[:, 1:], high)]) for p in proof.pieces]
-        self.boxes = [box for box in boxes if (box[:, 0] <= box[:, 1]).all()]
+        self.region = self.narrowed(clause) if clause.condition else self.ranges.box
+        self.boxes = self.in_region(proof.pieces)
+
+    def in_region(self, pieces: list[Floats]) -> list[Floats]:
+        low, high = self.region.T
+        met = [
+            piece for piece in pieces if (np.maximum(piece[:, 0], low) <= np.minimum(piece[:, 1], high)).all()
+        ]
+        return [piece.clip(self.region[:, :1], self.region[:, 1:]) for piece in met]
 
     def narrowed(self, clause: Clause) -> Floats:
         """The box of the condition, without its edge where the comparison is strict."""
@@ -115,13 +128,22 @@ class _Check:
                 return inner
         return region
 
-    def lowest(self, step: int, sign: int, unit: float) -> tuple[Floats | None, bool]:
+    def lowest(self, step: int, sign: int, unit: float, slack: float) -> tuple[Floats | None, bool]:
         """A point where `sign` times a step is negative, and whether there is proven to be none."""
-        enough, slack = -self.rounding * unit, SLACK * self.span * unit
+        enough, slack = -self.rounding * unit, slack * self.span * unit
         subject = self.subject.about(step, self.span * unit)
         subject.free = self.subject.free
-        found = find_lowest(subject, self.boxes, sign, 0, _POLISH, enough, slack, self.condition, self.share)
+
+        def search(boxes: list[Floats], share: float) -> Lowest:
+            return find_lowest(subject, boxes, sign, 0, _POLISH, enough, slack, self.condition, share)
+
+        found = search(self.boxes, self.share / (10 if self.proof.has_holes else 1))
+        if self.proof.has_holes and found.value >= enough and found.bound < enough - slack:
+            found = search(self.in_region(self.proof.clear_pieces(self.ranges)), self.share)
         return found.point if found.value < enough else None, found.bound >= enough - slack
+
+    def breach(self, nature: Nature, point: Floats, axis: int, value: float, order: int = 0) -> Breach:
+        return Breach(nature, point, axis, sorted({axis, *self.subject.free}), value, order)
 
     def value(self, step: int, point: Floats) -> float:
         return float(self.subject.about(step, 1).probe(point_box(point[np.newaxis]))[0, 3])
@@ -129,10 +151,10 @@ class _Check:
     def bound(self, claim: Bound) -> Outcome:
         outcomes: list[Outcome] = []
         for sign in {"<=": (-1,), ">=": (1,), "==": (-1, 1)}[claim.relation]:
-            point, proven = self.lowest(self.margin, sign, 1)
+            point, proven = self.lowest(self.margin, sign, 1, SLACK)
             axis = (self.subject.free or [0])[0]
             outcomes.append(
-                proven if point is None else Breach("value", point, axis, self.value(self.curve, point))
+                proven if point is None else self.breach("value", point, axis, self.value(self.curve, point))
             )
         return first_breach(outcomes)
 
@@ -142,9 +164,9 @@ class _Check:
         width, proven = float(self.ranges.grain[axis, 1]), True
         steps = self.derivatives[: order + 1]
         if steps[-1] != ZERO:
-            point, proven = self.lowest(steps[-1], sign, (1 / width) ** order)
+            point, proven = self.lowest(steps[-1], sign, (1 / width) ** order, TREND_SLACK)
             if point is not None:
-                return Breach("derivative", point, axis, self.value(steps[-1], point), order)
+                return self.breach("derivative", point, axis, self.value(steps[-1], point), order)
         outcomes: list[Outcome] = [proven]
         for level, step in enumerate(steps[:order]):
             if step != ZERO:
@@ -175,9 +197,7 @@ class _Check:
                 and wrong > SMALLEST_JUMP * subject.scale
                 and self.where.probe(flaw.box()[np.newaxis])[0, 0] > 0
             ):
-                point = flaw.line[:, 0].copy()
-                point[axis] = flaw.position
-                return Breach("jump", point, axis, size, level)
+                return self.breach("jump", flaw.point(), axis, size, level)
         return found.complete
 
     def turns(self, claim: TurningPoints, axis: int) -> Outcome:
@@ -201,9 +221,8 @@ class _Check:
             counted_all = located and all(traced.complete for traced in traces)
             too_many = claim.relation != ">=" and len(turns) > claim.count
             if too_many or (claim.relation != "<=" and parts and counted_all and len(turns) < claim.count):
-                place = line[:, 0].copy()
-                place[axis] = turns[claim.count] if too_many else self.region[axis].mean()
-                return Breach("turns", place, axis, len(turns), counted_all=counted_all)
+                place = point_on(line, axis, turns[claim.count] if too_many else self.region[axis].mean())
+                return replace(self.breach("turns", place, axis, len(turns)), counted_all=counted_all)
             complete &= counted_all or (claim.relation == ">=" and len(turns) >= claim.count)
         if alike or (claim.relation, claim.count) == (">=", 0):
             return complete
@@ -220,7 +239,7 @@ class _Check:
         cuts = [line[axis, 0], *(end for flaw in flaws for end in (flaw.low, flaw.high)), line[axis, 1]]
         spans = [(float(low), float(high)) for low, high in list(pairwise(cuts))[::2] if low < high]
         holds = self.where.along(line, axis, [low / 2 + high / 2 for low, high in spans])[:, 3] > 0
-        parts = stretches(self.pieces, line, axis)
+        parts = stretches(self.proof.pieces, line, axis)
         return [
             [(max(low, a), min(high, b)) for a, b in parts if a < high and low < b]
             for (low, high), held in zip(spans, holds, strict=True)

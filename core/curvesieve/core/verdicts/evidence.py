@@ -10,7 +10,7 @@ from curvesieve.core.errors import InputError
 from curvesieve.core.metrics.replicates import group_settings
 from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.numerics.axis import Axis
-from curvesieve.core.verdicts.proof import NO_ZONES
+from curvesieve.core.verdicts.neighbourhood import Neighbourhood
 from curvesieve.core.verdicts.ranges import Ranges, build_ranges
 from curvesieve.core.verdicts.thresholds import Thresholds
 
@@ -19,9 +19,6 @@ BINS = 40
 """With more settings than this, a feature is also held against a bin of neighbouring ones."""
 MOST_ROWS = 2048
 """With several inputs, this many rows drawn at random stand for all."""
-LEAST_REACH = 0.1
-"""A point within this share of every input's spread from a measured row is always near it."""
-_SPACINGS = 1.5
 _ANCHORS = 3
 
 
@@ -36,6 +33,8 @@ class Track:
     """The median distance between settings."""
     stride: int
     """The settings in a bin, or 0 where they are too few to bin."""
+    reach: float
+    """The least width of a bin, for where settings happen to crowd."""
     order: Ints
     positions: Floats
     """The input in the evidence's rows, taken in this `order`."""
@@ -57,8 +56,8 @@ class Evidence:
     """A row for each input and a column for each measurement. With one input, replicates are averaged."""
     measured: Floats
     tracks: tuple[Track, ...]
-    zones: Floats
-    """With several inputs, a box around each row in which a point counts as near the measurements."""
+    nearby: Neighbourhood | None
+    """Only with several inputs."""
     anchors: Floats
     """A few measured points far apart, the typical one first, through which shape is traced."""
 
@@ -78,10 +77,10 @@ def gather_evidence(
         sample = _thinned(sample)
     ranges = build_ranges(axes, np.array(list(sample.typical().values())))
     rows, measured = np.array(list(sample.inputs.values()) or [np.zeros(len(sample))]), sample.response
-    zones, anchors, bin_share = NO_ZONES, ranges.typical[np.newaxis], 1 / BINS
+    nearby, anchors, bin_share = None, ranges.typical[np.newaxis], 1 / BINS
     if several:
-        zones, reach = _zones(rows, ranges)
-        anchors, bin_share = _anchors(rows, ranges), reach / 2
+        nearby = Neighbourhood(rows, ranges)
+        anchors, bin_share = _anchors(rows, ranges), nearby.reach / 2
     else:
         rows, measured = _averaged(sample, rows)
     tracks = tuple(
@@ -98,7 +97,7 @@ def gather_evidence(
         rows,
         measured,
         tracks,
-        zones,
+        nearby,
         anchors,
     )
 
@@ -127,31 +126,8 @@ def _track(values: Floats, axis: Axis, bin_share: float, several: bool) -> Track
     edges = np.concatenate([[axis.low], settings.clip(axis.low, axis.high), [axis.high]])
     spacing = float(np.median(np.diff(settings))) if len(settings) > 1 else np.inf
     stride = int(len(settings) * bin_share) if len(settings) > BINS / 2 else 0
-    return Track(settings, edges, spacing, stride, order, positions)
-
-
-def _zones(rows: Floats, ranges: Ranges) -> tuple[Floats, float]:
-    """Boxes that reach past a row's nearest neighbour, and across each input's widest gap."""
-    logarithmic = np.array([axis.logarithmic for axis in ranges.axes]) & (rows.min(axis=1) > 0)
-    scaled = rows.copy()
-    scaled[logarithmic] = np.log(rows[logarithmic])
-    spread = np.ptp(scaled, axis=1)
-    points = np.unique(scaled, axis=1)
-    shares = points / np.where(spread > 0, spread, 1)[:, np.newaxis]
-    nearest = [
-        np.partition(np.abs(shares - point[:, np.newaxis]).max(axis=0), 1)[1]
-        for point in (shares.T[:: len(shares.T) // 128 + 1] if len(shares.T) > 1 else ())
-    ]
-    reach = min(0.51, max(LEAST_REACH, _SPACINGS * float(np.quantile(nearest or [0], 0.9))))
-    gaps = np.diff(np.sort(points, axis=1), axis=1).max(axis=1, initial=0)
-    half = np.maximum(reach * spread, 0.51 * gaps)
-    zones = np.stack([points.T - half, points.T + half], axis=-1)
-    zones = zones.clip(
-        (points.min(axis=1) - LEAST_REACH * spread)[:, np.newaxis],
-        (points.max(axis=1) + LEAST_REACH * spread)[:, np.newaxis],
-    )
-    zones[:, logarithmic] = np.exp(zones[:, logarithmic])
-    return np.ascontiguousarray(np.random.default_rng(0).permutation(zones)), reach
+    reach = 0.0 if axis.logarithmic else min(bin_share * float(np.ptp(settings)), 2 * stride * spacing)
+    return Track(settings, edges, spacing, stride, reach, order, positions)
 
 
 def _anchors(rows: Floats, ranges: Ranges) -> Floats:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.tree import call
@@ -17,7 +18,7 @@ from curvesieve.core.progress import Progress
 from curvesieve.core.verdicts.limits import sides
 from curvesieve.core.verdicts.lowest import find_lowest
 from curvesieve.core.verdicts.proof import Survey, survey
-from curvesieve.core.verdicts.ranges import Ranges, build_ranges, point_box
+from curvesieve.core.verdicts.ranges import Ranges, build_ranges, point_box, point_on
 from curvesieve.core.verdicts.subject import Effort, Subject, prepare
 from curvesieve.core.verdicts.wording import places, rounded_within, stretch
 
@@ -26,6 +27,7 @@ _SOUGHT, _PROVEN = 1e-12, 1e-6
 """Extremes are sought to the first share of the formula's spread, and called proven within the second."""
 _MOST_FAULTS = 50
 _EFFORT = 2
+_SAMPLES = np.linspace(0.013, 0.979, 9)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Extreme:
     at: Mapping[str, float]
     bound: float
     proven: bool
-    """Whether `value` and `bound` agree to six digits of the formula's spread."""
+    """Whether `value` and `bound` agree to six digits of the formula's spread, or as rounding allows."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def extremes(formula: Formula, axes: Sequence[Axis], progress: Progress | None =
         extreme = None if sign in endless else _extreme(subject, proof, sign)
         found.append(extreme)
         if sign in endless:
-            notes.append(f"There is no {name}: the formula {verb} without bound{endless[sign]}.")
+            notes.append(f"There is no {name}: the formula {verb} {endless[sign]}.")
         elif extreme and not extreme.proven:
             notes.append(f"The {name} is the best found, and not proven.")
     if not any(found) and not notes:
@@ -89,36 +91,54 @@ def _scaled(formula: Formula, ranges: Ranges, progress: Progress | None) -> Subj
 
 
 def _endless(subject: Subject, proof: Survey) -> dict[int, str]:
-    """Where the formula has no minimum (1) or no maximum (-1)."""
+    """How and where the formula comes to have no minimum (1) or no maximum (-1)."""
     endless: dict[int, str] = {}
     for flaw in proof.faults:
-        point = flaw.line[:, 0].copy()
         limits = sides(subject, flaw.line, flaw.axis, flaw.low, flaw.high)
-        heads = [
-            (limit.value, edge) for limit, edge in zip(limits, (flaw.low, flaw.high), strict=True) if limit
-        ]
-        if flaw.nature == "overflow" or (flaw.nature == "pole" and not heads):
-            heads.append((float(subject.along(flaw.line, flaw.axis, [flaw.position])[0, 3]), flaw.position))
+        edges = (flaw.position,) * 2 if flaw.nature == "pole" else (flaw.low, flaw.high)
+        heads = [(limit.value, edge) for limit, edge in zip(limits, edges, strict=True) if limit]
+        if flaw.nature == "overflow" or (flaw.nature == "pole" and not any(math.isinf(v) for v, _ in heads)):
+            heads = [(float(subject.along(flaw.line, flaw.axis, [flaw.position])[0, 3]), flaw.position)]
         for value, edge in heads:
             if math.isinf(value):
-                point[flaw.axis] = flaw.position if flaw.nature == "pole" else edge
-                where = places(subject.ranges.axes, point, subject.free)
-                endless.setdefault(1 if value < 0 else -1, f" at {where}" if where else "")
+                where = places(subject.ranges.axes, point_on(flaw.line, flaw.axis, edge), subject.free)
+                how = "beyond what can be computed" if flaw.nature == "overflow" else "without bound"
+                endless.setdefault(1 if value < 0 else -1, f"{how} at {where}" if where else how)
     return endless
 
 
 def _extreme(subject: Subject, proof: Survey, sign: int) -> Extreme | None:
     # The very edge of an undefined stretch is often where the extreme lies, as for sqrt(x) at 0.
     edges_count = all(flaw.nature == "undefined" or flaw.has_values for flaw in proof.flaws)
-    lowest = find_lowest(
-        subject, [subject.ranges.box] if edges_count else proof.pieces, sign, _SOUGHT * subject.scale, 1e-14
-    )
+    boxes = [subject.ranges.box] if edges_count else proof.pieces
+    lowest = find_lowest(subject, boxes, sign, _SOUGHT * subject.scale, 1e-14)
     if lowest.value == math.inf:
         return None
-    value = float(subject.probe(point_box(lowest.point[np.newaxis]))[0, 3])
-    proven = lowest.value - lowest.bound <= _PROVEN * max(subject.scale, 1e-3 * abs(value))
-    proven &= all(flaw.nature != "unresolved" for flaw in proof.flaws) or len(subject.free) > 1
-    return Extreme(value, subject.ranges.named(lowest.point), sign * min(lowest.bound, sign * value), proven)
+    point, value = _tidied(subject, lowest.point, sign)
+    low, high = subject.probe(point_box(lowest.point[np.newaxis]))[0, :2].tolist()
+    allowed = _PROVEN * max(subject.scale, 1e-3 * abs(value)) + min(4 * (high - low), 1e-3 * abs(value))
+    proven = lowest.value - lowest.bound <= allowed
+    # With several inputs a survey ends at its first fault, and then nothing has been cut out.
+    proven &= len(subject.free) > 1 or all(flaw.nature != "unresolved" for flaw in proof.flaws)
+    return Extreme(value, subject.ranges.named(point), sign * min(lowest.bound, sign * value), proven)
+
+
+def _tidied(subject: Subject, point: Floats, sign: int) -> tuple[Floats, float]:
+    """Rounder coordinates, as far as they make the value no worse, and that value."""
+    point, value = point.copy(), float(subject.probe(point_box(point[np.newaxis]))[0, 3])
+    for axis in subject.free:
+        ends, x = subject.ranges.axes[axis], float(point[axis])
+        tried = [ends.low, ends.high, 0.0, float(f"{x:.3g}"), float(f"{x:.6g}")]
+        tried = [
+            y for y in tried if ends.low <= y <= ends.high and abs(y - x) <= 1e-4 * (ends.high - ends.low)
+        ]
+        for y, (*_, flags, reached) in zip(
+            tried, subject.along(point_box(point), axis, tried).tolist(), strict=True
+        ):
+            if not flags and sign * reached <= sign * value:
+                point[axis], value = y, reached
+                break
+    return point, value
 
 
 def solve(formula: Formula, axis: Axis, others: Mapping[str, float], target: float) -> Solutions:
@@ -135,14 +155,14 @@ def solve(formula: Formula, axis: Axis, others: Mapping[str, float], target: flo
     # Where the formula stays at the target, only the ends of that stretch are suspects.
     cuts = sorted({axis.low, *crossings, axis.high}) if complete else crossings
     for low, high in pairwise(cuts):
-        if not miss.along(ranges.box, 0, np.linspace(low, high, 9)[1:-1])[:, 3].any():
+        if _stays(miss, low, high):
             crossings += [low, high]
             notes = [f"The formula stays at the target {stretch(axis, low, high)}."]
-    if axis.low == axis.high and miss.probe(ranges.box[np.newaxis])[0, 3] == 0:
-        crossings = [axis.low]
+    ends = ranges.box[0]
+    crossings += ends[miss.along(ranges.box, 0, ends)[:, 3] == 0].tolist()
     if not complete:
         notes.append("There may be more solutions; narrow the range to see them.")
-    return Solutions(tuple(sorted(set(crossings))), not notes, " ".join(notes))
+    return Solutions(tuple(sorted(set(map(float, crossings)))), not notes, " ".join(notes))
 
 
 def _crossings(side: Subject, miss: Subject) -> tuple[list[float], bool]:
@@ -152,17 +172,9 @@ def _crossings(side: Subject, miss: Subject) -> tuple[list[float], bool]:
     roots: list[float] = []
     while len(roots) < MOST_SOLUTIONS and effort.remains():
         x, (low, high, *_, flags) = next_suspect(
-            effort.machine(),
-            effort.fuel,
-            side.target,
-            STEP | TYPED_STEP,
-            cell,
-            ranges.grain,
-            0,
-            x,
-            stop,
-            first_width,
-        )
+            effort.machine(), side.plain, effort.fuel, side.target, STEP | TYPED_STEP, cell, ranges.grain, 0,
+            x, stop, first_width,
+        )  # fmt: skip
         if flags:
             effort.fuel[0] -= 5000
             first_width = x - high
@@ -170,6 +182,16 @@ def _crossings(side: Subject, miss: Subject) -> tuple[list[float], bool]:
         if x >= stop:
             return roots, True
     return roots, False
+
+
+def _stays(miss: Subject, low: float, high: float) -> bool:
+    """Whether the formula is at the target, but for rounding, all along a stretch of some length."""
+    if high - low <= 1e-2 * miss.ranges.extent(0, high):
+        return False
+    bounds = miss.along(miss.ranges.box, 0, low + (high - low) * _SAMPLES)
+    return bool(
+        ((bounds[:, 0] <= 0) & (bounds[:, 1] >= 0) & (np.abs(bounds[:, 3]) <= _PROVEN * miss.scale)).all()
+    )
 
 
 def _roots_in(miss: Subject, low: float, high: float) -> list[float]:
@@ -182,6 +204,6 @@ def _roots_in(miss: Subject, low: float, high: float) -> list[float]:
     continuous = not miss.probe(cell[np.newaxis])[0, 2]
     if not continuous and not misses.min() <= 1e-9 * miss.scale:
         return []
-    if high - low > 1e-2 * ranges.extent(0, high) and not misses[2:-1].any():
+    if _stays(miss, low, high):
         return [low, high]
     return [float(inside[0 if misses[0] <= misses.min() + 1e-15 * miss.scale else misses.argmin()])]

@@ -18,6 +18,7 @@ _NEEDLE = 0.1
 """A peak on a setting must be borne out by that measurement if it is narrower than this share of a gap."""
 _GUARD, _GUARD_SHARE = 1e-5, 1e-4
 """A guard is an added constant no larger than the first, and than this share of what it is added to."""
+_FEW_TURNS = 20
 _SUMS = OPCODES["+"], OPCODES["-"]
 
 
@@ -69,30 +70,31 @@ class _Turns:
         """The ends of a turn's gap, and those of its bin or, among few settings, of a needle."""
         edges, gap, stride, x = self.track.edges, self.gaps[turn], self.track.stride, self.x[turn]
         left, right = edges[gap : gap + 2].tolist()
+        reach = self.track.reach if stride else _NEEDLE * min(right - left, self.track.spacing)
+        low, high = max(edges[0], x - reach), min(edges[-1], x + reach)
         if stride:
-            return left, right, edges[max(0, gap - stride)], edges[min(gap + 1 + stride, len(edges) - 1)]
-        reach = _NEEDLE * min(right - left, self.track.spacing)
-        return left, right, max(edges[0], x - reach), min(edges[-1], x + reach)
+            low = min(low, edges[max(0, gap - stride)])
+            high = max(high, edges[min(gap + 1 + stride, len(edges) - 1)])
+        return left, right, low, high
 
     def features(self) -> list[Feature]:
         trace, limits = self.trace, self.limits
-        crowded = self.crowded()
-        swings = None
-        if trace.turns >= (2 if self.track.stride else limits.turns_unseen) and not (
-            crowded and not trace.complete and trace.turns < 20
-        ):
+        crowded, swings, unseen = self.crowded(), None, []
+        # A trace that was cut short for its crowded turns is no cycle, and needs no further look.
+        settled = crowded and not trace.complete and trace.turns < _FEW_TURNS
+        if trace.turns >= (2 if self.track.stride else limits.turns_unseen) and not settled:
             swings = self.support.swings(trace)
+            unseen = np.flatnonzero(swings.unseen[:-1] | swings.unseen[1:]).tolist()
         usual = self.usual(swings)
         crowded = [turns for turns in crowded if not usual.issuperset(turns)]
         spikes = self.spikes(usual)
-        if swings and not crowded:
+        if swings and not crowded and len(unseen) < limits.turns_unseen:
             crowded = self.crowded_in_bins(swings)
         # A spike on a slope makes two turns, which need no finding of their own.
         tips = {spike.position for spike in spikes if spike.is_fault}
         crowded = [turns for turns in crowded if len(turns) > 2 or tips.isdisjoint(self.x[t] for t in turns)]
         if crowded:
             return [self.oscillation("crowded", max(crowded, key=len)), *spikes]
-        unseen = np.flatnonzero(swings.unseen[:-1] | swings.unseen[1:]).tolist() if swings else []
         return [self.oscillation("unseen", unseen), *spikes] if len(unseen) >= limits.turns_unseen else spikes
 
     def crowded(self) -> list[list[int]]:

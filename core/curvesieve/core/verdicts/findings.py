@@ -7,7 +7,8 @@ from curvesieve.core.verdicts.breaches import Breach
 from curvesieve.core.verdicts.evidence import Evidence
 from curvesieve.core.verdicts.features import Feature
 from curvesieve.core.verdicts.flaws import Flaw
-from curvesieve.core.verdicts.proof import MOST_FAULTS, Survey, is_near
+from curvesieve.core.verdicts.proof import MOST_FAULTS, Survey
+from curvesieve.core.verdicts.ranges import point_on
 from curvesieve.core.verdicts.safe_range import SafeRange, beside, narrower_box
 from curvesieve.core.verdicts.subject import Subject
 from curvesieve.core.verdicts.verdict import Finding, Kind, Severity
@@ -20,7 +21,7 @@ _KINDS: dict[str, Kind] = {
 }  # fmt: skip
 _SAME_PLACE = 1e-3
 """Findings of one kind within this share of the range are one."""
-_MOST_SPIKES = 2
+_MOST_SPIKES, _MOST_WEIGHED = 2, 24
 _LONG = 4
 
 
@@ -31,20 +32,18 @@ class Writer:
         self.subject, self.evidence, self.axes = subject, evidence, evidence.ranges.axes
 
     def flaws(self, proof: Survey) -> list[Finding]:
-        """Faults first. With several inputs, lines cross the same surface again and again, so each kind
-        is reported once among the measurements and once away from them."""
+        """With several inputs, lines cross the same surface again and again, so each kind is told once."""
         several = len(self.subject.free) > 1
-        told: dict[object, Flaw] = {}
-        for flaw in proof.flaws:
-            if flaw.nature in _KINDS and not any(self._repeats(flaw, other) for other in told.values()):
-                key = (flaw.nature, self._is_near(flaw.box())) if several else len(told)
-                if sum(other.nature == flaw.nature for other in told.values()) < MOST_FAULTS:
-                    told.setdefault(key, flaw)
-        chosen = sorted(
-            told.values(), key=lambda flaw: (not flaw.is_fault, several and not self._is_near(flaw.box()))
-        )
-        safe = self._safe_range(proof) if chosen and chosen[0].is_fault else None
-        return [self._flaw(flaw, safe if flaw.is_fault else None) for flaw in chosen]
+        flaws = [flaw for flaw in (several and proof.faults) or proof.flaws if flaw.nature in _KINDS]
+        if several:
+            flaws = sorted(flaws[:_MOST_WEIGHED], key=lambda flaw: not self._is_near(flaw.box()))
+        told: list[Flaw] = []
+        for flaw in flaws:
+            room = sum(other.nature == flaw.nature for other in told) < (1 if several else MOST_FAULTS)
+            if room and not any(self._repeats(flaw, other) for other in told):
+                told.append(flaw)
+        safe = self._safe_range(proof) if proof.faults else None
+        return [self._flaw(flaw, safe if flaw.is_fault else None) for flaw in told]
 
     def features(self, features: list[Feature]) -> list[Finding]:
         """The worst oscillation and the worst spikes."""
@@ -54,16 +53,21 @@ class Writer:
         if waves and waves[0].is_fault:
             # Every crest of a long oscillation would count as a spike too.
             spikes = [spike for spike in spikes if spike.is_fault and waves[0].turns < _LONG]
-        spikes = spikes[: 1 if waves or len(self.subject.free) > 1 else _MOST_SPIKES]
-        return [self._feature(feature, None if waves else spikes) for feature in waves + spikes]
+        alone, safe = not waves and len(self.subject.free) == 1, None
+        if alone and (tips := [(spike.position,) * 2 for spike in spikes if spike.is_fault]):
+            safe = beside(self.evidence, spikes[0].axis, tips, True)
+        told = waves + spikes[: _MOST_SPIKES if alone else 1]
+        return [self._feature(feature, safe if feature.is_fault else None) for feature in told]
 
     def breach(self, rule: str, breach: Breach) -> Finding:
         evidence, axis = self.evidence, self.axes[breach.axis]
         name, value, at = evidence.response, breach.value, float(breach.point[breach.axis])
-        inputs = sorted({*self.subject.free, breach.axis}) if axis.name else []
+        inputs = breach.inputs if axis.name else []
         where = f" at {places(self.axes, breach.point, inputs)}" if inputs else ""
         if breach.nature == "value":
-            what = f"{name} is {amount(value, evidence.unit, 6)}{where}"
+            what = (
+                f"{name} is {amount(value, evidence.unit, 6) if math.isfinite(value) else 'unbounded'}{where}"
+            )
         elif breach.nature == "turns":
             what = f"{name} turns {times(int(value), breach.counted_all)}" if value else f"{name} never turns"
             what += f" along {axis.name}" + self._others(breach.point, breach.axis)
@@ -81,7 +85,7 @@ class Writer:
 
     def _flaw(self, flaw: Flaw, safe: SafeRange | None) -> Finding:
         axis, unit, ranges = self.axes[flaw.axis], self.evidence.unit, self.evidence.ranges
-        point = self._point(flaw.line, flaw.axis, flaw.position)
+        point = flaw.point()
         least = 64 * ranges.atom(flaw.axis, flaw.position)
         if flaw.nature not in ("undefined", "overflow"):
             least = 1e-2 * ranges.extent(flaw.axis, flaw.position) if flaw.nature == "pole" else math.inf
@@ -109,12 +113,12 @@ class Writer:
             _KINDS[flaw.nature], severity, ranges.named(point), message, axis.name, view, covered, safe
         )
 
-    def _feature(self, feature: Feature, spikes: list[Feature] | None) -> Finding:
+    def _feature(self, feature: Feature, safe: SafeRange | None) -> Finding:
         evidence, axis = self.evidence, self.axes[feature.axis]
-        point = self._point(feature.line, feature.axis, feature.position)
+        point = point_on(feature.line, feature.axis, feature.position)
         size, value = amount(abs(feature.size), evidence.unit, 3), amount(feature.value, evidence.unit)
         others = self._others(point, feature.axis)
-        covered, safe = None, None
+        covered = None
         if _KINDS[feature.nature] == "oscillation":
             covered = feature.low, feature.high
             where = (
@@ -134,14 +138,9 @@ class Writer:
                 verb, side = ("Spikes", "above") if feature.size > 0 else ("Dips", "below")
                 message = f"{verb} to {value} {where}: {size} {side} the curve on either side"
             view = self._spike_view(feature)
-            if feature.is_fault and spikes and len(self.subject.free) == 1:
-                safe = self._clear_of(feature.axis, [s.position for s in spikes if s.is_fault])
         severity: Severity = "fault" if feature.is_fault else "warning"
         at = evidence.ranges.named(point)
         return Finding(_KINDS[feature.nature], severity, at, message, axis.name, view, covered, safe)
-
-    def _clear_of(self, axis: int, positions: list[float]) -> SafeRange | None:
-        return beside(self.evidence, axis, [(x, x) for x in positions], self.axes[axis].high)
 
     def _safe_range(self, proof: Survey) -> SafeRange | None:
         if len(self.subject.free) > 1:
@@ -150,7 +149,7 @@ class Writer:
             (flaw.low, flaw.high) for flaw in proof.flaws if flaw.is_fault or flaw.nature == "unresolved"
         ]
         axis = proof.faults[0].axis
-        return beside(self.evidence, axis, faults, self.axes[axis].high if proof.complete else faults[-1][1])
+        return beside(self.evidence, axis, faults, proof.complete)
 
     def _repeats(self, flaw: Flaw, other: Flaw) -> bool:
         close = _SAME_PLACE * self.evidence.ranges.extent(flaw.axis, flaw.position)
@@ -162,12 +161,8 @@ class Writer:
         return alike and flaw.low - close <= other.high and other.low <= flaw.high + close
 
     def _is_near(self, box: Floats) -> bool:
-        return is_near(box, self.subject, self.evidence.zones)
-
-    def _point(self, line: Floats, axis: int, position: float) -> Floats:
-        point = line[:, 0].copy()
-        point[axis] = position
-        return point
+        nearby = self.evidence.nearby
+        return not nearby or nearby.meets(box, self.subject.free)
 
     def _others(self, point: Floats, axis: int) -> str:
         others = [k for k in self.subject.free if k != axis]

@@ -10,6 +10,7 @@ from curvesieve.core.arrays import Floats
 from curvesieve.core.numerics.intervals import CLASH, EMPTY, FLAGS, OUTSIDE, POLE, STEP, TYPED_STEP
 from curvesieve.core.numerics.line_walks import Suspect, next_suspect
 from curvesieve.core.verdicts.limits import sides
+from curvesieve.core.verdicts.ranges import point_on
 from curvesieve.core.verdicts.subject import Effort, Subject
 
 Nature = Literal[
@@ -21,13 +22,14 @@ FAULTS = ("pole", "overflow", "undefined", "jump", "restless")
 
 SMALLEST_JUMP = 1e-9
 """As a share of the span."""
+_SMALLEST_STEP = 1e-6
 _POINT = 1e-6
 """Rounding may blur a single point over this share of the range."""
 _MARGIN = 1e-10
 _MOST_STEPS, _MOST_SEAMS = 3, 60
 _CLASSIFYING = 6000
 """The steps that take as long as looking at one suspect."""
-_INSIDE = np.linspace(0, 1, 33)
+_INSIDE, _UNEVEN = np.linspace(0, 1, 33), np.linspace(0.00137, 0.99871, 129)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,9 @@ class Flaw:
     def has_values(self) -> bool:
         return self.nature in ("jump", "step", "seam")
 
+    def point(self) -> Floats:
+        return point_on(self.line, self.axis, self.position)
+
     def box(self) -> Floats:
         """The part of the line that it covers."""
         box = self.line.copy()
@@ -72,8 +77,9 @@ def scan_line(
     mask, first_width, faults, steps = FLAGS, math.inf, 0, 0
     while effort.remains():
         x, suspect = next_suspect(
-            effort.machine(), effort.fuel, subject.target, mask, cell, grain, axis, x, stop, first_width
-        )
+            effort.machine(), subject.plain, effort.fuel, subject.target, mask, cell, grain, axis,
+            x, stop, first_width,
+        )  # fmt: skip
         if suspect[-1]:
             effort.fuel[0] -= _CLASSIFYING
             flaws.append(flaw := _classify(subject, line, axis, suspect))
@@ -84,7 +90,17 @@ def scan_line(
                 mask &= ~TYPED_STEP
         if x >= stop or faults == most_faults:
             return flaws, x >= stop and all(flaw.nature != "unresolved" for flaw in flaws)
-    return flaws, False
+    return flaws + _sampled(subject, line, axis, x, stop), False
+
+
+def _sampled(subject: Subject, line: Floats, axis: int, start: float, stop: float) -> list[Flaw]:
+    """What is left when the budget runs out can still be shown to fail."""
+    positions = start + (stop - start) * _UNEVEN
+    rows = subject.along(line, axis, positions)
+    failed = np.append(np.isnan(rows[:, 3]) & (rows[:, 2].astype(np.int64) & POLE == 0), False)
+    first = int(failed.argmax())
+    run = positions[first : first + int(failed[first:].argmin())].tolist()
+    return [Flaw("undefined", line, axis, run[0], run[-1], run[len(run) // 2])] if len(run) > 1 else []
 
 
 def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Flaw:
@@ -92,8 +108,8 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
     ranges, ends = subject.ranges, subject.ranges.axes[axis]
     middle = low / 2 + high / 2
     atom, extent = ranges.atom(axis, middle), ranges.extent(axis, middle)
-    position = _roundest(low, high, pole if flags & POLE else middle, atom)
     is_point = high - low <= max(_POINT * extent, 16 * atom)
+    position = _roundest(low, high, pole if flags & POLE else middle, is_point)
     at_one_end = (low == ends.low) != (high == ends.high)
 
     def flaw(nature: Nature, size: float = 0.0, margin: float = 0.0, at: float = position) -> Flaw:
@@ -101,7 +117,8 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
 
     # At an end of the range, rounding alone can put a few numbers outside a domain: 0.01 - 0.1^2.
     if flags & EMPTY and (lost > 16 * atom or not at_one_end):
-        return flaw("undefined", at=middle)
+        # Off the middle, which may be one of the whole numbers at which (-2)^x does have a value.
+        return flaw("undefined", at=low + 0.4871 * (high - low))
     bounded = top - bottom < math.inf
     plain_pole = not bounded and flags & (POLE | CLASH | STEP | TYPED_STEP) == POLE
     if plain_pole and is_point:
@@ -122,7 +139,8 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
         return flaw("pole")
     if not is_point:
         return flaw("unresolved")
-    tolerance = SMALLEST_JUMP * subject.scale
+    typed = flags & (STEP | TYPED_STEP) == TYPED_STEP
+    tolerance = (_SMALLEST_STEP if typed else SMALLEST_JUMP) * subject.scale
     if top - bottom > tolerance and any(math.isnan(limit.value) for limit in limits):
         return flaw("restless")
     # A bounded curve that seemed to head for a pole only settles very slowly.
@@ -135,7 +153,7 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
         if max(heights) - min(heights) > allowed:
             across = heights[-1] - heights[0]
             size = across if abs(across) > allowed else max(heights) - min(heights)
-            return flaw("step" if flags & (STEP | TYPED_STEP) == TYPED_STEP else "jump", size)
+            return flaw("step" if typed else "jump", size)
     clearance = max((limit.clearance for limit in limits), default=0)
     if len(failed) or flags & (POLE | STEP | TYPED_STEP) == POLE:
         value, error = levels[0] if levels else (math.nan, 0)
@@ -143,9 +161,9 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
     return flaw("seam" if bounded else "guarded", margin=clearance)
 
 
-def _roundest(low: float, high: float, estimate: float, atom: float) -> float:
-    """The number with the fewest digits that a narrow stretch holds, since that is where a user put it."""
-    if low <= 0 <= high and abs(estimate) <= 1e-3 * (high - low) + 4 * atom:
+def _roundest(low: float, high: float, estimate: float, is_point: bool) -> float:
+    """A round number that a narrow stretch holds, since that is where a user put it."""
+    if is_point and low <= 0 <= high:
         return 0.0
-    rounded = float(f"{estimate:.12g}")
-    return rounded if low <= rounded <= high else estimate
+    candidates = (float(f"{estimate:.{digits}g}") for digits in ((6, 12) if is_point else (12,)))
+    return next((number for number in candidates if low <= number <= high), estimate)

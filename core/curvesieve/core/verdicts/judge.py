@@ -22,7 +22,7 @@ def judge(
     """Prove a formula sound over the ranges, or say where it fails. Any thread may call this."""
     subject = prepare(formula, evidence.ranges, evidence.span, evidence.thresholds.effort, progress)
     writer = Writer(subject, evidence)
-    proof = survey(subject, MOST_FAULTS, evidence.zones)
+    proof = survey(subject, MOST_FAULTS, evidence.nearby)
     findings = writer.flaws(proof) if proof.flaws else []
     doubts = [] if proof.complete else ["that it is defined, bounded and continuous"]
     if not proof.faults:

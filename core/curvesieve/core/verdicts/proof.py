@@ -12,12 +12,14 @@ from curvesieve.core.numerics.enclosures import BLAME
 from curvesieve.core.numerics.intervals import FLAGS, TYPED_STEP
 from curvesieve.core.verdicts.flaws import Flaw, scan_line
 from curvesieve.core.verdicts.limits import approach
-from curvesieve.core.verdicts.ranges import without
+from curvesieve.core.verdicts.neighbourhood import NO_ZONES, Neighbourhood
+from curvesieve.core.verdicts.ranges import Ranges, without
 from curvesieve.core.verdicts.subject import Effort, Subject
 
 MOST_FAULTS = 3
+BLURRED = 0.02
+"""Within this share of the range from a hole, terms may cancel too nearly for enclosures to be of use."""
 _MOST_SUSPECTS, _MOST_PARTS = 40, 1024
-NO_ZONES = np.empty((0, 1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,18 @@ class Survey:
     def faults(self) -> list[Flaw]:
         return [flaw for flaw in self.flaws if flaw.is_fault]
 
+    @property
+    def has_holes(self) -> bool:
+        return any(flaw.nature in ("hole", "guarded") for flaw in self.flaws)
+
+    def clear_pieces(self, ranges: Ranges) -> list[Floats]:
+        """The pieces, kept well away from the holes that they were cut at."""
+        if not self.has_holes:
+            return self.pieces
+        inward = BLURRED * ranges.grain[:, 1:] * (1, -1)
+        pieces = [piece + inward * (piece != ranges.box) for piece in self.pieces]
+        return [piece for piece in pieces if (piece[:, 0] <= piece[:, 1]).all()]
+
 
 class Stack:
     """Cells that wait for a walk."""
@@ -43,40 +57,37 @@ class Stack:
             self.cells[: self.count] = boxes
 
 
-def survey(subject: Subject, most_faults: int | None, zones: Floats = NO_ZONES) -> Survey:
+def survey(subject: Subject, most_faults: int | None, nearby: Neighbourhood | None = None) -> Survey:
     """Look for flaws until `most_faults` are found, or for all of them, typed steps included.
 
-    With several inputs and `zones`, a fault in one of those is preferred.
+    With several inputs one fault is enough, but one that is `nearby` is sought before another is settled for.
     """
     ranges = subject.ranges
     if len(subject.free) > 1:
-        whole = _BoxSurvey(subject, most_faults, NO_ZONES).run()
-        if not len(zones) or not whole.faults or any(is_near(f.box(), subject, zones) for f in whole.faults):
+        whole = _BoxSurvey(subject, most_faults, None).run()
+        if not nearby or not whole.faults or any(nearby.meets(f.box(), subject.free) for f in whole.faults):
             return whole
-        near = _BoxSurvey(subject, most_faults, zones).run()
-        return replace(whole, flaws=near.faults + whole.flaws)
+        return replace(whole, flaws=_BoxSurvey(subject, most_faults, nearby).run().faults + whole.flaws)
     axis = subject.free[0] if subject.free else 0
     flaws, complete = scan_line(
         subject, Effort(subject), ranges.line(ranges.typical, axis), axis, most_faults
     )
-    pieces = [ranges.box]
+    return Survey(flaws, complete, between_flaws(ranges.box, flaws))
+
+
+def between_flaws(box: Floats, flaws: list[Flaw]) -> list[Floats]:
+    """The pieces of a box between the flaws of one scan."""
+    pieces = [box]
     for flaw in flaws:
         pieces[-1:] = _without_flaw(pieces[-1:], flaw)
-    return Survey(flaws, complete, pieces)
-
-
-def is_near(box: Floats, subject: Subject, zones: Floats) -> bool:
-    """Whether a box meets a zone around a measurement, in the inputs that the formula uses."""
-    free = subject.free
-    meets = (zones[:, free, 0] <= box[free, 1]) & (box[free, 0] <= zones[:, free, 1])
-    return bool(meets.all(axis=1).any())
+    return pieces
 
 
 def is_sound(subject: Subject, boxes: list[Floats], share: float) -> bool:
     """Whether a small share of the budget proves the boxes free of all flaws but typed steps."""
     effort = Effort(subject, share)
     stack, suspect = Stack(subject, boxes), subject.ranges.box.copy()
-    while stack.count and effort.stage < 1 and effort.remains():
+    while stack.count and effort.stage < 2 and effort.remains():
         if _next_cell(subject, effort, FLAGS & ~TYPED_STEP, stack, NO_ZONES, suspect):
             return False
     return stack.count == 0
@@ -114,9 +125,10 @@ class _BoxSurvey:
     flaw at a fixed value of one input is cut out of the box as a slab, and the walk starts again.
     """
 
-    def __init__(self, subject: Subject, most_faults: int | None, zones: Floats) -> None:
-        self.subject, self.most_faults, self.zones = subject, most_faults, zones
-        self.share = 0.1 if len(zones) else 1.0
+    def __init__(self, subject: Subject, most_faults: int | None, nearby: Neighbourhood | None) -> None:
+        self.subject, self.most_faults, self.nearby = subject, most_faults, nearby
+        self.zones = nearby.cores if nearby else NO_ZONES
+        self.share = 0.1 if nearby else 1.0
         self.line_effort = Effort(subject, self.share)
         self.flaws: list[Flaw] = []
         self.parts = self.pieces = [subject.ranges.box]
@@ -126,8 +138,9 @@ class _BoxSurvey:
 
     def run(self) -> Survey:
         subject, effort = self.subject, Effort(self.subject, self.share)
+        most = _MOST_SUSPECTS // 4 if self.nearby else _MOST_SUSPECTS
         stack, suspect, suspects = Stack(subject, self.parts), subject.ranges.box.copy(), 0
-        while stack.count and suspects < _MOST_SUSPECTS and effort.remains() and not self.is_settled():
+        while stack.count and suspects < most and effort.remains() and not self.is_settled():
             if flags := _next_cell(subject, effort, self.mask, stack, self.zones, suspect):
                 suspects += 1
                 axes = subject.inputs_in(flags >> BLAME) or subject.free
@@ -149,7 +162,7 @@ class _BoxSurvey:
 
     def scan(self, line: Floats, axis: int) -> list[Flaw]:
         flaws = scan_line(self.subject, self.line_effort, line, axis, self.most_faults)[0]
-        self.flaws += [f for f in flaws if not len(self.zones) or is_near(f.box(), self.subject, self.zones)]
+        self.flaws += [f for f in flaws if not self.nearby or self.nearby.meets(f.box(), self.subject.free)]
         return flaws
 
     def crossings(self, axis: int) -> list[list[Flaw]]:
@@ -171,7 +184,7 @@ class _BoxSurvey:
         if self.is_settled() or len(found) < 3 or len(self.parts) > _MOST_PARTS:
             return False
         slab = max(found, key=lambda flaw: (not flaw.has_values, flaw.margin))
-        if slab.is_fault and not slab.has_values and self.most_faults:
+        if slab.is_fault and self.most_faults:
             return False
         self.pieces = _without_flaw(self.pieces, slab)
         self.parts = without(self.parts, axis, slab.low - slab.margin, slab.high + slab.margin)
@@ -180,6 +193,10 @@ class _BoxSurvey:
     def examine(self, suspect: Floats, axes: list[int], flags: int) -> None:
         """Look at a suspect that is no slab. A harmless point is passed by, and so are typed steps."""
         ranges, explained = self.subject.ranges, False
+        if self.nearby:
+            row = self.nearby.nearest(suspect[:, 0], self.subject.free).clip(*ranges.box.T)
+            for axis in axes:
+                self.scan(ranges.line(row, axis), axis)
         for axis in axes:
             line = suspect.copy()
             line[axis] = ranges.box[axis]

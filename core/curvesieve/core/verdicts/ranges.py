@@ -76,6 +76,13 @@ def point_box(points: Floats) -> Floats:
     return points[..., np.newaxis].repeat(2, axis=-1)
 
 
+def point_on(line: Floats, axis: int, position: float) -> Floats:
+    """The point at a position on a line."""
+    point = line[:, 0].copy()
+    point[axis] = position
+    return point
+
+
 def without(boxes: list[Floats], axis: int, low: float, high: float) -> list[Floats]:
     """The boxes less a slab across one input."""
     kept = []

@@ -18,18 +18,25 @@ _CLEARANCE = 0.02
 _MOST_INPUTS = 8
 
 
-def beside(evidence: Evidence, axis: int, faults: list[tuple[float, float]], end: float) -> SafeRange | None:
-    """The best stretch up to `end` between faults on a line. It stops at the measurements next to them."""
+def beside(
+    evidence: Evidence, axis: int, faults: list[tuple[float, float]], are_all: bool
+) -> SafeRange | None:
+    """The best stretch between faults on a line, ending at the measurements next to them.
+
+    Unless the faults `are_all` there is, nothing is known beyond the last.
+    """
     ends, settings = evidence.ranges.axes[axis], evidence.tracks[axis].settings
-    cuts = [ends.low, *(edge for fault in sorted(faults) for edge in fault), end]
+    cuts = [-np.inf, *(edge for fault in sorted(faults) for edge in fault), np.inf]
     best, most = None, 1
-    for low, high in zip(cuts[::2], cuts[1::2], strict=True):
-        first = int(settings.searchsorted(low, "left" if low == ends.low else "right"))
-        stop = int(settings.searchsorted(high, "right" if high == ends.high else "left"))
+    for low, high in zip(cuts[::2][: None if are_all else -1], cuts[1::2], strict=False):
+        first = int(settings.searchsorted(low, "right") if low > -np.inf else settings.searchsorted(ends.low))
+        stop = int(
+            settings.searchsorted(high) if high < np.inf else settings.searchsorted(ends.high, "right")
+        )
         if stop - first > most:
-            start = low if low == ends.low else float(settings[first])
+            start = float(settings[first]) if low > -np.inf else ends.low
             best, most = (
-                (ends.name, start, high if high == ends.high else float(settings[stop - 1])),
+                (ends.name, start, float(settings[stop - 1]) if high < np.inf else ends.high),
                 stop - first,
             )
     return best
@@ -41,25 +48,26 @@ def narrower_box(subject: Subject, evidence: Evidence, proof: Survey) -> SafeRan
     across = {flaw.axis for flaw in proof.faults}
     for axis in sorted(subject.free, key=lambda k: k not in across)[:_MOST_INPUTS]:
         ends, positions = evidence.ranges.axes[axis], evidence.tracks[axis].positions
-        for start, goal in ((ends.low, ends.high), (ends.high, ends.low)):
-            reach = _proven_reach(subject, proof.pieces, axis, start, goal)
-            if reach is not None:
-                low, high = sorted((start, reach))
-                kept = int(np.count_nonzero((low <= positions) & (positions <= high)))
+        for pivot in dict.fromkeys((ends.low, ends.high, float(evidence.ranges.typical[axis]))):
+            if proven := _proven_around(subject, proof.pieces, axis, pivot):
+                kept = int(np.count_nonzero((proven[0] <= positions) & (positions <= proven[1])))
                 if kept > most:
-                    best, most = (ends.name, low, high), kept
+                    best, most = (ends.name, *proven), kept
     return best
 
 
-def _proven_reach(
-    subject: Subject, pieces: list[Floats], axis: int, start: float, goal: float
-) -> float | None:
-    """How far an input may go from one end of its range towards the other."""
+def _proven_around(
+    subject: Subject, pieces: list[Floats], axis: int, pivot: float
+) -> tuple[float, float] | None:
+    """The widest sound range of an input that comes from shrinking it towards a value."""
+    ends = subject.ranges.axes[axis]
+
+    def shrunk(share: float) -> tuple[float, float]:
+        return pivot + share * (ends.low - pivot), pivot + share * (ends.high - pivot)
 
     def holds(share: float) -> bool:
-        cut = start + share * (goal - start)
-        low, high = (cut, np.inf) if goal > start else (-np.inf, cut)
-        return is_sound(subject, without(pieces, axis, low, high), 0.2)
+        low, high = shrunk(share)
+        return is_sound(subject, without(without(pieces, axis, -np.inf, low), axis, high, np.inf), 0.1)
 
     good, bad = _LEAST_KEPT, 1.0
     if not holds(good):
@@ -67,4 +75,5 @@ def _proven_reach(
     for _ in range(_HALVINGS):
         middle = (good + bad) / 2
         good, bad = (middle, bad) if holds(middle) else (good, middle)
-    return rounded_within(start + (good - _CLEARANCE) * (goal - start), start + good * (goal - start))
+    low, high = map(rounded_within, shrunk(good - _CLEARANCE), shrunk(good - _CLEARANCE / 2))
+    return low, high

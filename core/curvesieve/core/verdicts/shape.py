@@ -8,7 +8,9 @@ from curvesieve.core.arrays import Floats
 from curvesieve.core.numerics.box_walks import cover_turns
 from curvesieve.core.verdicts.evidence import Evidence
 from curvesieve.core.verdicts.features import Feature, features_of, plunges
-from curvesieve.core.verdicts.proof import NO_ZONES, Stack, Survey, is_near
+from curvesieve.core.verdicts.flaws import scan_line
+from curvesieve.core.verdicts.neighbourhood import NO_ZONES
+from curvesieve.core.verdicts.proof import MOST_FAULTS, Stack, Survey, between_flaws
 from curvesieve.core.verdicts.subject import Effort, Subject
 from curvesieve.core.verdicts.support import Support
 from curvesieve.core.verdicts.tracing import Trace, stretches, trace
@@ -41,25 +43,29 @@ class _Inspection:
         self.complete = True
 
     def run(self) -> Shape:
-        subject, several = self.subject, len(self.subject.free) > 1
-        for anchor in self.evidence.anchors[: None if several else 1]:
-            for axis in subject.free:
-                self.follow(anchor, axis)
-        if several:
-            for flaw in [flaw for flaw in self.proof.flaws if flaw.nature == "step"][-2:]:
-                self.follow(flaw.line[:, 0], flaw.axis)
-            # The whole box gets a quick look. Only what lies near the measurements can reject.
-            if not self.cover(NO_ZONES, 1) or self.features:
-                self.complete &= self.cover(self.evidence.zones, None)
+        subject, proof, nearby = self.subject, self.proof, self.evidence.nearby
+        several = len(subject.free) > 1
+        lines = [
+            (point, axis)
+            for point in self.evidence.anchors[: None if several else 1]
+            for axis in subject.free
+        ]
+        lines += [(flaw.point(), flaw.axis) for flaw in proof.flaws if several and flaw.nature == "step"][-2:]
+        for point, axis in lines:
+            if not self.is_rejected():
+                self.follow(point, axis)
+        # The whole box gets a quick look. Only what lies near the measurements can reject.
+        if several and nearby and (not self.cover(proof.pieces, NO_ZONES, 1) or self.features):
+            self.complete = proof.complete and self.cover(
+                proof.clear_pieces(subject.ranges), nearby.zones, None
+            )
         return Shape(self.features, self.complete)
 
     def is_rejected(self) -> bool:
         return any(feature.is_fault for feature in self.features)
 
-    def follow(self, point: Floats, axis: int) -> Trace | None:
+    def follow(self, point: Floats, axis: int) -> Trace:
         """Trace the line through a point and note its features."""
-        if self.features and self.is_rejected():
-            return None
         subject, evidence, limits = self.subject, self.evidence, self.evidence.thresholds
         line, track = subject.ranges.line(point, axis), evidence.tracks[axis]
         crowd = int(max(limits.turns_between + 2, limits.turns_unseen))
@@ -69,22 +75,24 @@ class _Inspection:
             too_fast = len(track.settings) < _FEW_SETTINGS or last - first < (crowd - 1) * track.spacing
             return bool(too_fast and track.settings.searchsorted(first) == track.settings.searchsorted(last))
 
-        parts = stretches(self.proof.pieces, line, axis)
+        pieces = self.proof.pieces
+        if len(subject.free) > 1 and (self.proof.has_holes or not self.proof.complete):
+            # Holes that are no slab were not cut out, and rounding beside them would look like a wave.
+            pieces = between_flaws(line, scan_line(subject, self.effort, line, axis, MOST_FAULTS)[0])
+        parts = stretches(pieces, line, axis)
         traced = trace(subject, self.effort, line, axis, parts, self.swing, crowd + 2, is_crowded)
         found = features_of(traced, subject, evidence, self.support) + plunges(subject, evidence, line, axis)
-        if len(evidence.zones):
-            found = [
-                f if is_near(f.box(), subject, evidence.zones) else replace(f, is_fault=False) for f in found
-            ]
+        if nearby := evidence.nearby:
+            found = [f if nearby.meets(f.box(), subject.free) else replace(f, is_fault=False) for f in found]
         self.features += found
         # With several inputs it is the cover that shows nothing was missed.
         self.complete &= traced.complete or len(subject.free) > 1
         return traced
 
-    def cover(self, zones: Floats, last_stage: int | None) -> bool:
+    def cover(self, pieces: list[Floats], zones: Floats, last_stage: int | None) -> bool:
         """Whether the box could be cut into cells that hide no turn. Lines go through the sharpest ones."""
         subject, ranges = self.subject, self.subject.ranges
-        effort, stack = Effort(subject), Stack(subject, self.proof.pieces)
+        effort, stack = Effort(subject), Stack(subject, pieces)
         sharpest, shares = np.empty((len(ranges.box), *ranges.box.shape)), np.full(len(ranges.box), _SHARP)
         tolerance = self.evidence.thresholds.spike_fault * self.evidence.span / 2
         while stack.count and effort.stage != last_stage and not self.is_rejected() and effort.remains():
@@ -95,7 +103,8 @@ class _Inspection:
                 self.swing, tolerance, sharpest, shares,
             )  # fmt: skip
             for axis in [k for k in np.argsort(shares).tolist() if shares[k] < before[k]][:2]:
-                self.climb(sharpest[axis], axis)
+                if not self.is_rejected():
+                    self.climb(sharpest[axis], axis)
         return stack.count == 0
 
     def climb(self, cell: Floats, first: int) -> None:
@@ -103,7 +112,7 @@ class _Inspection:
         point = cell.mean(axis=1)
         for axis in [first, *(k for k in self.subject.free if k != first)]:
             traced = self.follow(point, axis)
-            if traced and traced.turns:
+            if traced.turns:
                 turns = traced.positions[1:-1]
                 nearest = turns[np.abs(turns - point[axis]).argmin()]
                 if abs(nearest - point[axis]) <= 4 * (cell[axis, 1] - cell[axis, 0]):

@@ -13,6 +13,7 @@ from curvesieve.core.numerics.enclosures import INPUT_BITS, Machine, build_machi
 from curvesieve.core.numerics.program import OPCODES, Program, assemble
 from curvesieve.core.progress import Progress
 from curvesieve.core.verdicts.ranges import Ranges
+from curvesieve.core.verdicts.rewriting import with_guards
 
 PLAN = ((0, 1), (1, 2), (2, 4), (0, 8), (1, 8), (3, 16), (2, 16), (0, 16), (1, 16), (3, 32))
 """Orders of derivatives to try, and the units of work for each. Low orders suit long curves and high orders
@@ -100,7 +101,10 @@ def prepare(
     """A formula as a subject with one input for each range."""
     if missing := [name for name in (*formula.inputs, *formula.constants) if name not in ranges.names]:
         raise InputError(f"The formula's '{missing[0]}' has neither a range nor a value.")
-    return Subject(assemble(formula.tree, ranges.names), ranges, scale, effort, progress)
+    subject = Subject(assemble(formula.tree, ranges.names), ranges, scale, effort, progress)
+    if len(subject.free) > 1 and subject.plain.typed.any():
+        subject = Subject(assemble(with_guards(formula.tree), ranges.names), ranges, scale, effort, progress)
+    return subject
 
 
 class Effort:

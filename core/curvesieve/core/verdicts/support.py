@@ -17,6 +17,8 @@ FOLLOWED = 0.25
 _ROWS = 256
 _CYCLE = 4
 """This many swings that the measurements show make a cycle."""
+_GROWTH = 1.5
+"""A cycle goes on where there is no data if its swings grow no more than this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,33 +48,34 @@ class Support:
         below, above = track.positions[after - 1], track.positions[after]
         nearest = np.where(x - below < above - x, below, above)
         followed, denied, seen = self._regress(trace.axis, nearest[:-1], nearest[1:], None)
-        blind = ~(seen >= np.minimum(np.abs(np.diff(y)) / 4, evidence.thresholds.swing * evidence.span))
+        heights = np.abs(np.diff(y))
+        blind = ~(seen >= np.minimum(heights / 4, evidence.thresholds.swing * evidence.span))
         unseen = blind | denied
         for alike in (slice(0, None, 2), slice(1, None, 2)):
             # Noise hides single swings of a real cycle, so rises and falls are also weighed as groups.
             shares = followed[alike][~blind[alike]].clip(-1, 2)
             if len(shares) and shares.mean() < 2 * FOLLOWED:
                 unseen[alike] |= followed[alike] < FOLLOWED
-        lengths = np.diff(x)
-        shown = lengths[1:-1][~unseen[1:-1]]
-        if len(shown) >= _CYCLE:
-            slack = evidence.thresholds.spike_warning * evidence.span
-            usual = (evidence.extremes[0] - slack <= y) & (y <= evidence.extremes[1] + slack)
+        lengths, shown = np.diff(x), np.flatnonzero(~unseen[1:-1]) + 1
+        cyclic = len(shown) >= _CYCLE
+        if cyclic:
+            shortest = max(lengths[shown].min() / 2, track.spacing)
             lengths[[0, -1]] = math.inf
-            unseen &= ~(blind & usual[:-1] & usual[1:] & (lengths >= max(shown.min() / 2, track.spacing)))
-        return Swings(unseen, unseen & (blind | denied), len(shown) >= _CYCLE)
+            unseen &= ~(blind & (lengths >= shortest) & (heights <= _GROWTH * heights[shown].max()))
+        # With one input, what lies between neighbouring settings is judged there and not in bins.
+        return Swings(unseen, unseen & (denied | blind * bool(evidence.nearby)), cyclic)
 
     def denies_bumps(self, axis: int, lefts: Floats, rights: Floats, heights: Floats) -> Bools:
         """Whether the data lacks bumps of these heights over the chords from `lefts` to `rights`."""
         positions = self.evidence.tracks[axis].positions
         starts = positions[(np.searchsorted(positions, lefts, "right") - 1).clip(0)]
         stops = positions[np.searchsorted(positions, rights).clip(max=len(positions) - 1)]
-        _, denied, seen = self._regress(axis, starts, stops, (lefts, rights))
+        _, denied, seen = self._regress(axis, starts, stops, (lefts, rights, heights))
         lacking: Bools = denied | ~(seen >= heights / 4)
         return lacking
 
     def _regress(
-        self, axis: int, starts: Floats, stops: Floats, chords: tuple[Floats, Floats] | None
+        self, axis: int, starts: Floats, stops: Floats, chords: tuple[Floats, Floats, Floats] | None
     ) -> tuple[Floats, Bools, Floats]:
         """For each window: the share of the feature that its rows follow, whether they clearly do not, and
         how much of it they span. The feature is the change from the window's start, or the rise over a chord.
@@ -89,10 +92,12 @@ class Support:
             if chords is None:
                 feature = curve - self._values(rows, axis, rows[axis, :, :1])
             else:
-                left, right = (end[:, np.newaxis] for end in chords)
+                left, right, height = (part[:, np.newaxis] for part in chords)
                 way = (rows[axis] - left) / (right - left)
                 chord = self._values(rows, axis, left) * (1 - way) + self._values(rows, axis, right) * way
-                feature = np.where((way > 0) & (way < 1), curve - chord, 0)
+                # Gentle curvature that is real must not vouch for a bump on top of it.
+                on_bump = (way > 0) & (way < 1) & (np.abs(curve - chord) > height / 8)
+                feature = np.where(on_bump, curve - chord, 0)
             valid = (slots < counts[:, np.newaxis]) & np.isfinite(feature + curve)
             seen = feature.max(axis=1, where=valid, initial=-np.inf) - feature.min(
                 axis=1, where=valid, initial=np.inf

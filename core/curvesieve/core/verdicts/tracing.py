@@ -1,5 +1,6 @@
 """The turning points of a formula along a line, found from enclosures so that none hides between samples."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats
 from curvesieve.core.numerics.line_walks import trace_turns
+from curvesieve.core.verdicts.proof import BLURRED
 from curvesieve.core.verdicts.subject import Effort, Subject
 
 MOST_TURNS = 20_000
@@ -56,7 +58,9 @@ def trace(
     """
     turns, count, cell, complete = np.empty((expected + 2, 2)), 0, line.copy(), True
     finest, width = subject.ranges.grain[axis].tolist()
+    ends = subject.ranges.axes[axis]
     for x, stop in parts:
+        holes = x if x > ends.low else -math.inf, stop if stop < ends.high else math.inf
         while True:
             if complete and not effort.remains():
                 effort, finest, complete = Effort(subject, 0.2), width / _SAMPLES, False
@@ -65,6 +69,7 @@ def trace(
             order = effort.order if complete else 0
             machine = subject.machine(order + 1, order + 1 if order else 0, axis)
             tolerance = swing * (_FINE if effort.stage < _FINE_STAGES else 1)
+            blurred = BLURRED * width if effort.stage >= _FINE_STAGES else 0.0
             x, count = trace_turns(
                 machine,
                 effort.fuel,
@@ -74,6 +79,7 @@ def trace(
                 x,
                 stop,
                 finest,
+                (*holes, blurred),
                 swing,
                 tolerance,
                 turns,

@@ -19,6 +19,8 @@ def amount(value: float, unit: str = "", digits: int = 4) -> str:
 def coordinate(value: float, axis: Axis, apart: float = math.inf) -> str:
     """A value of an input, to five digits of its range and finely enough to tell it from one `apart`."""
     fine = min(apart / 2 or math.inf, (axis.high - axis.low) / 1e4 or math.inf)
+    if axis.low <= 0 <= axis.high and abs(value) < 1e-15 * (axis.high - axis.low):
+        return "0"
     if not value or fine == math.inf:
         return amount(value, digits=6)
     digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(fine)) + 1
