@@ -89,7 +89,14 @@ def fit_key(project: Project) -> Hashable:
     rules = tuple(rule for rule in setup.all_rules(response.rules) if rule.used)
     grammars = tuple(g for g in setup.grammars if any(r.on_trial and r.grammar == g.kind for r in rules))
     setup = replace(setup, rules=rules, grammars=grammars, discover="", discover_on="")
-    return rows_key(project), setup, response.ranges, project.definitions, _settings(project)
+    return (
+        rows_key(project),
+        setup,
+        response.ranges,
+        response.weights,
+        project.definitions,
+        _settings(project),
+    )
 
 
 def case_of(project: Project) -> Case:
@@ -122,7 +129,13 @@ def case_of(project: Project) -> Case:
         for name, x in present.items()
     ]
     rules = tuple(rule for rule in setup.all_rules(response.rules) if rule.used)
-    return Case(setup, train, operating_axes(extents, response.ranges, None), test, rules, formula, constants)
+    notes = []
+    if incomplete := int((data.is_used & ~complete).sum()):
+        notes.append(f"Rows left out for a missing value: {incomplete:,}.")
+    if response.weights not in ("auto", "equal"):
+        notes.append("The chosen weights apply to least-squares fits only; here all rows count equally.")
+    axes = operating_axes(extents, response.ranges, None)
+    return Case(setup, train, axes, test, rules, formula, constants, tuple(notes))
 
 
 def _settings(project: Project) -> tuple[Constant, ...]:

@@ -15,12 +15,12 @@ MEASURES = {
     "mse": ("MSE", "The mean of the squared misses of the mean curve. Lower is better."),
     "mae": ("MAE", "The mean size of the misses of the mean curve. Lower is better."),
     "coverage95": (
-        "Inside 95 % band",
-        "The share of rows inside the prediction band. Well below 0.95 means overconfidence.",
+        "coverage",
+        "The share of rows inside the 95 % prediction band. Well below 0.95 means overconfidence.",
     ),
-    "accuracy": ("Accuracy", "The share of rows put in the right class."),
-    "sensitivity": ("Sensitivity", "The share of the rows of class 1 that are found."),
-    "specificity": ("Specificity", "The share of the rows of class 0 that are left alone."),
+    "accuracy": ("accuracy", "The share of rows put in the right class."),
+    "sensitivity": ("sensitivity", "The share of the rows of class 1 that are found."),
+    "specificity": ("specificity", "The share of the rows of class 0 that are left alone."),
     "roc_auc": ("ROC AUC", "The chance that a row of class 1 is ranked above one of class 0."),
 }
 _STATISTICS = {"mean": "Mean", "sd": "SD", "low": "2.5 %", "high": "97.5 %", "map": "MAP"}
@@ -41,7 +41,9 @@ def cell_text(cell: Cell, digits: int = 4) -> str:
         return cell
     if math.isnan(cell):
         return "–"
-    return f"{cell:,.0f}" if 10**digits <= abs(cell) < 1e7 or isinstance(cell, int) else f"{cell:.{digits}g}"
+    if 0 < abs(cell) < 1e-3 or abs(cell) >= 1e7:
+        return f"{cell:.{digits - 2}e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    return f"{cell:,.0f}" if 10**digits <= abs(cell) or isinstance(cell, int) else f"{cell:.{digits}g}"
 
 
 def parameter_table(result: BayesResult, name: str) -> ResultTable:
@@ -57,9 +59,9 @@ def score_table(result: BayesResult) -> ResultTable:
     fits = list(result.fits.values())
     rows: list[list[Cell]] = []
     hints = []
-    kind = "Test" if fits[0].test else "Training"
+    kind = "Test" if fits[0].test else "Train"
     for key in _measures(fits[0].train):
-        rows.append([f"{kind}: {MEASURES[key][0]}", *(getattr(fit.test or fit.train, key) for fit in fits)])
+        rows.append([f"{kind} {MEASURES[key][0]}", *(getattr(fit.test or fit.train, key) for fit in fits)])
         hints.append(MEASURES[key][1])
     rows += [
         ["WAIC", *(fit.waic for fit in fits)],
@@ -82,7 +84,7 @@ def confusion_table(result: BayesResult) -> ResultTable | None:
         scores = fit.test or fit.train
         if not isinstance(scores, Classes):
             return None
-        rows += [[f"{TITLES[name]}: class {k}", *counts] for k, counts in enumerate(scores.confusion)]
+        rows += [[f"{TITLES[name]}, true {k}", *counts] for k, counts in enumerate(scores.confusion)]
     kind = "Test" if result.case.test else "Training"
     return ResultTable("Confusion matrix", [f"{kind} rows", "Called 0", "Called 1"], rows)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from curvesieve.core.arrays import Bools, Floats
 from curvesieve.core.bayes.setup import BayesRule, BayesSetup
+from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.metrics.sample import Sample
@@ -24,6 +25,12 @@ class Case:
     """Those in use."""
     formula: Formula | None = None
     constants: tuple[Constant, ...] = ()
+    notes: tuple[str, ...] = ()
+    """On what was left out of the data."""
+
+    def __post_init__(self) -> None:
+        if self.setup.seed < 0:
+            raise InputError(f"The seed must be zero or more, not {self.setup.seed}.")
 
     @property
     def curves(self) -> tuple[str, ...]:

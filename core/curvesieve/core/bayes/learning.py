@@ -35,8 +35,6 @@ class BayesResult:
 def learn(case: Case, progress: Progress | None = None, effort: Effort | None = None) -> BayesResult:
     """The same case and seed give the same result, digit for digit."""
     progress, effort = progress or Progress(), effort or Effort()
-    if case.setup.seed < 0:
-        raise InputError(f"The seed must not be negative, as {case.setup.seed} is.")
     rules = [read_choice(rule, case) for rule in case.rules]
     model = build_model(case, Stage(progress, 0.0, 0.05, "Preparing the model"))
     refuse_contradictions(rules, model)
@@ -59,7 +57,7 @@ def learn(case: Case, progress: Progress | None = None, effort: Effort | None = 
     recommended = choice if fits[choice].convergence.converged else None
     if recommended is None:
         reason = "Sampling did not converge. Narrow the priors of ill-determined parameters, or simplify the model."
-    return BayesResult(case, fits, recommended, reason, trial, (*model.notes, *_notes(fits)))
+    return BayesResult(case, fits, recommended, reason, trial, (*case.notes, *model.notes, *_notes(fits)))
 
 
 def _choose(case: Case, fits: Mapping[str, BayesFit], trial: Gain | None) -> tuple[str, str]:

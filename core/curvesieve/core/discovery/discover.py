@@ -87,10 +87,7 @@ def check_grammar(text: str, kind: Kind) -> None:
 def _search(search: Search, name: str, curves: tuple[str, ...], columns: Floats, progress: Progress) -> Found:
     kind = search.kind
     columns = np.ascontiguousarray(columns[:, np.argsort(columns[0], kind="stable")], np.float64)
-    x, y = (
-        sentences.Standard(column, float(values.mean()), float(values.std(ddof=1)))
-        for column, values in zip((name, curves[0]), columns, strict=False)
-    )
+    x, y = sentences.Standard.of(name, columns[0]), sentences.Standard.of(curves[0], columns[1])
     if not kind.two_tests:
         columns[0] = (columns[0] - x.mean) / x.deviation
     if kind.name == "piecewise":

@@ -62,10 +62,12 @@ def automatic_values(variable: str, values: Floats) -> list[float]:
     """Round values to try as thresholds.
 
     Those of `x` and of a response keep clear of the ends, where a rule would hold by saying nothing.
+    Those of `z` cover all rows.
     """
     low, high = float(values.min()), float(values.max())
     if variable == "z":
         step = max(0.05, _round_step((high - low) / 200))
+        low, high = low - step, high + step
     elif variable == "x":
         step = _round_step((high - low) / 15)
         low, high = low + 0.075 * (high - low), high - 0.075 * (high - low)

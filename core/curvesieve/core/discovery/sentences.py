@@ -4,6 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from curvesieve.core.arrays import Floats
 from curvesieve.core.discovery.costs import OPPOSITE
 from curvesieve.core.discovery.kinds import Kind
 from curvesieve.core.formulas.printer import to_text
@@ -15,17 +18,28 @@ Line = tuple[float, float]
 """An intercept and a slope."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Standard:
     """A column with the mean and deviation that standardise it."""
 
     name: str
+    values: Floats
     mean: float
     deviation: float
 
-    def rounded(self, value: float) -> float:
-        """To about a millionth of the deviation."""
-        return round(value, 5 - math.floor(math.log10(self.deviation)))
+    @classmethod
+    def of(cls, name: str, values: Floats) -> "Standard":
+        return cls(name, values.copy(), float(values.mean()), float(values.std(ddof=1)))
+
+    def rounded(self, value: float, digits: int = 3) -> float:
+        """To this many digits after the first of the deviation."""
+        return round(value, digits - math.floor(math.log10(self.deviation)))
+
+    def threshold(self, score: float) -> float:
+        """The value at a standard score, with no more digits than leave every row on its side."""
+        sides = np.sign((self.values - self.mean) / self.deviation - score)
+        trials = [self.rounded(self.mean + self.deviation * score, digits) for digits in range(2, 15)]
+        return next((t for t in trials if np.array_equal(np.sign(self.values - t), sides)), trials[-1])
 
 
 def two_tests(trees: Sequence[Node], columns: Mapping[str, str]) -> str:
@@ -55,7 +69,7 @@ def _condition(tree: Node, x: Standard) -> Node:
         case Call("and" | "or" | "not" as word, inner):
             return Call(word, tuple(_condition(part, x) for part in inner))
         case Call(sign, (Name(), limit)) if not names(limit):
-            return call(sign, Name(x.name), x.rounded(x.mean + x.deviation * _constant(limit)))
+            return call(sign, Name(x.name), x.threshold(_constant(limit)))
     return _in_units(tree, x)
 
 
@@ -75,7 +89,7 @@ def _value(tree: Node, x: Standard, y: Standard) -> Node:
     level = Number(y.rounded(y.mean + y.deviation * line[0]))
     if not line[1]:
         return level
-    slope = float(f"{line[1] * y.deviation / x.deviation:.6g}")
+    slope = float(f"{line[1] * y.deviation / x.deviation:.5g}")
     return call("+", level, call("*", slope, call("+", Name(x.name), -x.rounded(x.mean))))
 
 

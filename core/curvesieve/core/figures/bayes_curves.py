@@ -21,6 +21,8 @@ from curvesieve.core.rules.rule import Bound, Rule
 from curvesieve.core.tables.table import Table
 
 _POINTS, _RULE_POINTS = 120, 1500
+_MOST_TEST_ROWS = 1200
+"""More would bury the curves. The plot of predicted against measured shows them all."""
 
 
 def curve_figures(
@@ -67,6 +69,8 @@ def curve_figures(
         column.label, np.array([axis.low, axis.high]), 0.03, axis.logarithmic, column.kind == "datetime"
     )
     y = scale_for(response_label(case, table, curves), np.concatenate(heights), 0.06)
+    # The named stretches are drawn along the foot, which is kept clear for them.
+    y = replace(y, low=y.low - 0.1 * min(max(len(spans) for _, _, spans in layers), 4) * (y.high - y.low))
     note = "Other inputs at their training means" if len(held) > 1 else ""
     return [
         Figure(x, y, lines, points, bands, spans=spans, note=note if fit else "")
@@ -96,11 +100,12 @@ def measured_points(case: Case, curve: str, along: str, coloured: bool) -> list[
         )
     ]
     if test:
-        ink = ink if coloured else "muted"
-        layers.insert(
-            0,
-            Points(test.inputs[along], test.response, ink, "ring", "Test" * (not coloured), True, test.rows),
-        )
+        label = "Test"
+        if len(test) > _MOST_TEST_ROWS:
+            label = f"Test ({_MOST_TEST_ROWS:,} of {len(test):,})"
+            test = test.take(np.random.default_rng(0).choice(len(test), _MOST_TEST_ROWS, replace=False))
+        ink, label = (ink, "") if coloured else ("muted", label)
+        layers.insert(0, Points(test.inputs[along], test.response, ink, "ring", label, True, test.rows))
     return layers
 
 

@@ -44,7 +44,9 @@ class Grid(QTableWidget):
         self.setColumnCount(len(table.header) if table else 0)
         if table is None:
             return
-        self.setHorizontalHeaderLabels(["", *table.header[1:]])
+        self.setHorizontalHeaderLabels(
+            ["", *(text.replace("Without rules", "Without") for text in table.header[1:])]
+        )
         for line, cells in enumerate(table.rows):
             for place, cell in enumerate(cells):
                 item = QTableWidgetItem(cell_text(cell))
@@ -78,11 +80,11 @@ class ResultTables(QWidget):
                 f"Parameters {TITLES[name].lower()}", "heading", hint="Click one to see its histogram."
             )
             heading.setFixedHeight(self.export.sizeHint().height())
-            layout.addLayout(column(heading, grid), 6)
+            layout.addLayout(column(heading, grid), 14)
             grid.cellClicked.connect(
                 lambda line, _, grid=grid: self.parameter_chosen.emit(grid.item(line, 0).text())
             )
-        layout.addLayout(column(row(self.heading, self.kind, None, self.copy, self.export), self.figures), 5)
+        layout.addLayout(column(row(self.heading, self.kind, None, self.copy, self.export), self.figures), 11)
         self.setLayout(layout)
         self.kind.chosen.connect(self._fill)
         session.changed.connect(lambda: self._fill() if session.result is not self._shown else None)

@@ -114,7 +114,9 @@ class RulesPanel(QWidget):
             lambda: session.edit("Remove rule", session.setup.without_rule(rule.text)),
         )
         remove.setEnabled(not shared)
-        return panel(row(used, card, remove))
+        layout = row(used, card, remove)
+        layout.setStretch(1, 1)
+        return panel(layout)
 
     def _ask(self, rule: BayesRule) -> None:
         BayesRuleDialog(self, self.session, rule).open()

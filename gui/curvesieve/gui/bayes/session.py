@@ -87,6 +87,7 @@ class Session(QObject):
         self.changed.emit()
 
     def accept(self, proposal: Proposal) -> None:
+        self.show_proposal(proposal)
         self.edit("Accept rule", self.setup.with_rule(proposal.rule))
         self.proposals.remove(proposal)
         self.show_proposal(None)

@@ -93,11 +93,14 @@ class BayesView(QWidget):
         data = panel(column(ColumnPickers(document, sources), RowPickers(document, sources)))
         self.setup.addTab(_sections({"Data": data, "Operating range": Ranges(document)}), "Data")
         right = _split(Qt.Orientation.Vertical, {self.plots: 400, self.tables: 205})
-        whole = _split(Qt.Orientation.Horizontal, {self.setup: 300, right: 1056})
+        whole = _split(Qt.Orientation.Horizontal, {self.setup: 290, right: 1066})
         right.setStretchFactor(0, 1)
         whole.setStretchFactor(1, 1)
         self.setLayout(layout := column(self.verdict, whole, margin=4))
         layout.setStretch(1, 1)
+        # Until there has been a fit, the plots get the room.
+        self.tables.hide()
+        session.changed.connect(lambda: self.tables.setVisible(session.has_fitted))
         self.tables.parameter_chosen.connect(lambda name: self.plots.look(plot="histogram", parameter=name))
         session.search_job.busy_changed.connect(
             lambda busy: busy or QTimer.singleShot(50, self, self._reveal)
