@@ -22,7 +22,9 @@ def regression_formulas(count, seed=0):
                 "log(abs({}))",
                 "sqrt(abs({}))",
                 "sin({})",
-                "cos(9*{})",
+                "cos(90*{})",
+                "log({})",
+                "(1/({} - 1))",
                 "tanh({})",
                 "({}^2)",
             ]

@@ -107,8 +107,8 @@ class Document(QObject):
     def _changed(self, old: Project) -> None:
         response = self.project.response
         self._analyse()
-        keys = {c.key for c in response.candidates} if self.project.active == old.active else set()
-        self.look(selected=tuple(key for key in self.view.selected if key in keys))
+        selected = self.view.selected if self.project.active == old.active else ()
+        self.look(selected=tuple(key for key in selected if response.candidate(key)))
         if response.column != old.response.column:
             self._show(None)
         self.project_changed.emit()

@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPixmap
@@ -31,13 +31,14 @@ class Theme:
 
     def colour(self, ink: Ink | str, strength: float = 1.0) -> QColor:
         """A role or a series colour, counted from 1, thinned with the paper's colour."""
-        full = QColor(
-            self.series[(ink - 1) % len(self.series)] if isinstance(ink, int) else getattr(self, ink)
-        )
-        paper = QColor(self.paper)
-        parts = [(c.red(), c.green(), c.blue()) for c in (full, paper)]
-        red, green, blue = (round(a * strength + b * (1 - strength)) for a, b in zip(*parts, strict=True))
-        return QColor(red, green, blue)
+        full = self.series[(ink - 1) % len(self.series)] if isinstance(ink, int) else getattr(self, ink)
+        return QColor(_mixed(full, self.paper, strength))
+
+
+@lru_cache(512)
+def _mixed(ink: str, paper: str, strength: float) -> str:
+    parts = zip(bytes.fromhex(ink[1:]), bytes.fromhex(paper[1:]), strict=True)
+    return "#" + bytes(round(a * strength + b * (1 - strength)) for a, b in parts).hex()
 
 
 # fmt: off

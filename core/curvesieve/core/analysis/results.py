@@ -101,13 +101,21 @@ class Analysis:
     recommendation: Recommendation | None = None
     """None until every candidate has its verdict."""
 
-    @cached_property
-    def by_key(self) -> dict[int, Assessment]:
-        return {row.candidate.key: row for row in self.candidates}
+    def find(self, key: int | None) -> Assessment | None:
+        """The row of the candidate with this key."""
+        place = self.project.response.place_of(key)
+        return None if place is None else self.candidates[place]
 
     @cached_property
     def recommended(self) -> frozenset[str]:
         return frozenset(self.recommendation.names if self.recommendation else ())
+
+    @cached_property
+    def best(self) -> Assessment | None:
+        """The first recommended candidate."""
+        return (
+            self[self.recommendation.names[0]] if self.recommendation and self.recommendation.names else None
+        )
 
     def __getitem__(self, name: str) -> Assessment:
         for row in self.candidates:

@@ -40,7 +40,7 @@ from curvesieve.core.progress import Progress, in_parallel
 from curvesieve.core.project.view import View
 from curvesieve.core.verdicts.verdict import Finding
 
-MAX_CURVES = 100
+MAX_CURVES = 60
 NEAR_SLICE = 0.1
 """Rows whose other inputs are within this share of their ranges count as lying on the slice."""
 

@@ -33,10 +33,10 @@ def shown_candidates(analysis: Analysis, view: View, most: int) -> tuple[list[As
 
 def focus(analysis: Analysis, view: View) -> Assessment | None:
     """The selected candidate, else the recommended one, else the first that works."""
-    if view.selected and view.selected[0] in analysis.by_key:
-        return analysis.by_key[view.selected[0]]
-    if analysis.recommendation and analysis.recommendation.names:
-        return analysis[analysis.recommendation.names[0]]
+    if view.selected and (selected := analysis.find(view.selected[0])):
+        return selected
+    if analysis.best:
+        return analysis.best
     return next((row for row in analysis.candidates if row.model), None)
 
 

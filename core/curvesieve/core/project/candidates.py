@@ -93,3 +93,10 @@ def with_free_numbers(project: Project) -> Project:
     return project.with_response(
         response.changing(*(freed(c) for c in response.candidates if not c.import_error))
     )
+
+
+def with_inputs_of(project: Project, candidate: Candidate) -> Project:
+    """With this version of a candidate, whose columns become inputs. A sole formula overrides the first guess."""
+    response, used = project.response.changing(candidate), columns_used(project, [candidate])
+    kept = response.inputs if response.candidates[1:] or response.rules else ()
+    return project.with_response(replace(response, inputs=tuple(dict.fromkeys(kept + used))))

@@ -199,8 +199,12 @@ def _check_consistent(project: Project) -> None:
     if len(lengths) > 1 or not data.measured.columns or not 0 <= project.active < len(project.responses):
         raise ValueError("its parts do not agree")
     for response in project.responses:
-        count = len(response.candidates)
-        if count > MAX_CANDIDATES or len({c.key for c in response.candidates}) < count:
+        keys = [candidate.key for candidate in response.candidates]
+        if (
+            len(keys) > MAX_CANDIDATES
+            or keys != sorted(set(keys))
+            or not all(0 < key < 2**31 for key in keys)
+        ):
             raise ValueError("its candidates are not valid")
         for name in (response.column, *response.inputs):
             data.checked().table.column(name)

@@ -1,8 +1,10 @@
 """A measured quantity with the formulas that compete to describe it."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
+from operator import attrgetter
 
 from curvesieve.core.bayes.setup import BayesSetup
 from curvesieve.core.errors import InputError
@@ -68,7 +70,13 @@ class Response:
     bayes: BayesSetup = field(default_factory=BayesSetup)
 
     def candidate(self, key: int | None) -> Candidate | None:
-        return next((candidate for candidate in self.candidates if candidate.key == key), None)
+        place = self.place_of(key)
+        return None if place is None else self.candidates[place]
+
+    def place_of(self, key: int | None) -> int | None:
+        """Where a candidate stands. Keys rise along the list, so this needs no pass over it."""
+        place = bisect_left(self.candidates, key or 0, key=attrgetter("key"))
+        return place if place < len(self.candidates) and self.candidates[place].key == key else None
 
     def range_of(self, column: str) -> Range:
         return next((chosen for chosen in self.ranges if chosen.column == column), Range(column))
@@ -80,7 +88,7 @@ class Response:
         """With these at the end, each given a fresh key and a unique name."""
         added = list(self.candidates)
         taken = {candidate.name for candidate in added}
-        keys = count(max((candidate.key for candidate in added), default=0) + 1)
+        keys = count(added[-1].key + 1 if added else 1)
         copies: dict[str, int] = {}
         for candidate, key in zip(candidates, keys, strict=False):
             if len(added) == MAX_CANDIDATES:
@@ -95,8 +103,11 @@ class Response:
 
     def changing(self, *changed: Candidate) -> "Response":
         """With these in place of the candidates that have their keys."""
-        by_key = {candidate.key: candidate for candidate in changed}
-        return replace(self, candidates=tuple(by_key.get(c.key, c) for c in self.candidates))
+        candidates = list(self.candidates)
+        for candidate in changed:
+            if (place := self.place_of(candidate.key)) is not None:
+                candidates[place] = candidate
+        return replace(self, candidates=tuple(candidates))
 
     def renaming(self, candidate: Candidate, name: str) -> "Response":
         name = name.strip()

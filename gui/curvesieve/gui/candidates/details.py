@@ -14,6 +14,7 @@ from curvesieve.core.errors import InputError
 from curvesieve.core.project.response import Candidate, Overruling
 from curvesieve.core.verdicts.verdict import Finding
 from curvesieve.gui.candidates.constants import Constants
+from curvesieve.gui.candidates.remedy import RemedyButton
 from curvesieve.gui.candidates.table_model import MARKS
 from curvesieve.gui.candidates.typeset import Typeset
 from curvesieve.gui.candidates.use_dialog import UseDialog
@@ -67,12 +68,14 @@ class Details(QScrollArea):
         )
         self.constants, self.job = Constants(document), Job(self)
         self.job.failed.connect(document.announced)
+        self.remedy = RemedyButton(document)
         self.buttons = panel(column(row(self.use, self.overrule), row(self.refit, self.round)))
         parts = (
             self.name,
             self.typeset,
             self.verdict,
             self.explanation,
+            self.remedy,
             self.findings,
             self.buttons,
             self.constants,
@@ -94,6 +97,7 @@ class Details(QScrollArea):
         tree = shown.model.formula.tree if shown and shown.model and is_formula else None
         self.typeset.show_formula(self.document.project.response.column, tree)
         self._list_findings(shown)
+        self.remedy.offer(shown)
         if analysis is None or shown is None:
             self.verdict.say("")
             self.explanation.say("")

@@ -1,19 +1,13 @@
 """Where formulas are typed. Every keystroke is an edit of the project."""
 
-from collections.abc import Callable
-from dataclasses import replace
-
 from PySide6.QtWidgets import QWidget
 
-from curvesieve.core.analysis.models import NotAnInput
-from curvesieve.core.errors import InputError
-from curvesieve.core.fitting.equation import read_equation
+from curvesieve.core.analysis.results import Assessment
 from curvesieve.core.formulas.definitions import defined_name, is_definition
-from curvesieve.core.formulas.formula import UnknownName
-from curvesieve.core.project.candidates import columns_used, with_definition
-from curvesieve.core.project.project import Project
+from curvesieve.core.project.candidates import with_definition
 from curvesieve.core.project.response import Candidate
 from curvesieve.gui.candidates.formula_field import FormulaField
+from curvesieve.gui.candidates.remedy import RemedyButton
 from curvesieve.gui.controls import button, column, label, row, set_tone, tip
 from curvesieve.gui.document import Document, attempt
 
@@ -27,14 +21,14 @@ class FormulaBar(QWidget):
         self._key: int | None = None
         self._original: Candidate | None = None
         self._gesture = object()
-        self._remedy: tuple[str, Callable[[Project, Candidate], Project]] | None = None
+        self._finish_wanted = False
         self.title = label(tone="heading")
         self.field = FormulaField("Formula", "")
         self.new = button("New", self.start_new, "Start another formula", "add")
         self.hint = label(tone="muted")
         self.hint.setMinimumWidth(1)
-        self.remedy = button("", self._apply_remedy)
-        self.remedy.hide()
+        self.remedy = RemedyButton(document)
+        self.remedy.clicked.connect(lambda: self.field.setFocus())
         self.hint.setMinimumHeight(self.remedy.sizeHint().height())
         self.first_row, self.second_row = (
             row(self.title, self.field, self.new),
@@ -47,7 +41,7 @@ class FormulaBar(QWidget):
         self.field.escaped.connect(self._take_back)
         document.project_changed.connect(self._follow)
         document.view_changed.connect(self._follow)
-        document.analysis_changed.connect(self._explain)
+        document.analysis_changed.connect(self._analysed)
         self._follow()
 
     def start_new(self) -> None:
@@ -70,7 +64,7 @@ class FormulaBar(QWidget):
         return self._original is None and is_definition(self.field.text(), columns)
 
     def _typed(self, text: str) -> None:
-        document, key = self.document, self._key
+        document, key, self._finish_wanted = self.document, self._key, False
         response = document.project.response
         candidate = response.candidate(key)
         if self._original is None and (not text.strip() or self._is_definition()):
@@ -90,7 +84,7 @@ class FormulaBar(QWidget):
             self._follow()
 
     def _finish(self) -> None:
-        text, document = self.field.text(), self.document
+        text, document, self._finish_wanted = self.field.text(), self.document, False
         if self._is_definition():
             name = defined_name(text)
             if problem := attempt(
@@ -99,9 +93,12 @@ class FormulaBar(QWidget):
                 self._say(problem, "fault")
                 return
             document.announced.emit(f"Formulas can now call {name}.")
-        elif self._remedy:
-            self._apply_remedy()
-        elif self._error():
+        elif self._key and self._row() is None and not self.document.problem:
+            self._finish_wanted = True  # Enter has overtaken the analysis.
+            return
+        elif self.remedy.isVisible():
+            self.remedy.click()
+        elif (found := self._row()) and found.error:
             return
         self._begin(None)
 
@@ -129,29 +126,19 @@ class FormulaBar(QWidget):
         self.new.setEnabled(candidate is not None)
         self._explain()
 
-    def _error(self) -> Exception | None:
-        """What the analysis found wrong with the text as it stands."""
-        analysis = self.document.analysis
-        found = analysis.by_key.get(self._key) if analysis and self._key else None
-        return found.error if found and found.candidate.text == self.field.text() else None
+    def _row(self) -> Assessment | None:
+        """The analysis of the text as it stands, if it has arrived."""
+        found = self.document.analysis.find(self._key) if self.document.analysis else None
+        return found if found and found.candidate.text == self.field.text() else None
+
+    def _analysed(self) -> None:
+        self._explain()
+        if self._finish_wanted and self._row():
+            self._finish()
 
     def _explain(self) -> None:
-        error = self._error()
+        error = self.remedy.offer(self._row())
         self.field.underline(error)
-        self._remedy = None
-        candidate = self.document.project.response.candidate(self._key)
-        if isinstance(error, NotAnInput):
-            self._remedy = f"Use {', '.join(error.columns)[:40]} as input", _with_inputs
-        elif isinstance(error, UnknownName) and candidate and self.document.analysis:
-            try:
-                constants = read_equation(candidate.text, self.document.analysis.study.scope).constants
-            except InputError as slip:
-                self.field.underline(error := slip)
-            else:
-                self._remedy = f"Fit {', '.join(constants)[:40]}", _with_fit
-        self.remedy.setVisible(bool(self._remedy))
-        if self._remedy:
-            self.remedy.setText(self._remedy[0])
         if error:
             self._say(str(error), "fault")
         elif self._is_definition():
@@ -165,25 +152,3 @@ class FormulaBar(QWidget):
         self.hint.setText(text[:300])
         self.hint.setToolTip(tip(text))
         set_tone(self.hint, tone)
-
-    def _apply_remedy(self) -> None:
-        document = self.document
-        candidate = document.project.response.candidate(self._key)
-        if self._remedy and candidate:
-            label, change = self._remedy
-            document.announced.emit(
-                attempt(lambda: document.edit(label, change(document.project, candidate)))
-            )
-            self.field.setFocus()
-
-
-def _with_inputs(project: Project, candidate: Candidate) -> Project:
-    """Make inputs of the columns that the formula uses. A first formula overrides the first guess."""
-    response, used = project.response, columns_used(project, [candidate])
-    kept = response.inputs if response.candidates[1:] or response.rules else ()
-    return project.with_response(replace(response, inputs=tuple(dict.fromkeys(kept + used))))
-
-
-def _with_fit(project: Project, candidate: Candidate) -> Project:
-    fitted = replace(candidate, constants=())
-    return _with_inputs(project.with_response(project.response.changing(fitted)), fitted)

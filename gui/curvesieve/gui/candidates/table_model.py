@@ -64,7 +64,8 @@ class CandidateModel(QAbstractTableModel):
             rows = [rows[i] for i in (*order, *sorted(set(range(len(rows))).difference(known)))]
         if fields == self.fields and [r.candidate.key for r in rows] == [r.candidate.key for r in self.rows]:
             self.rows = rows
-            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(fields) - 1))
+            if rows:
+                self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(fields) - 1))
         else:
             self.beginResetModel()
             self.rows, self.fields = rows, fields

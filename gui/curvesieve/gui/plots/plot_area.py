@@ -83,7 +83,8 @@ class PlotArea(QWidget):
     def zoom_to(self, key: int, finding: Finding) -> None:
         """Show the slice through a finding, close up."""
         analysis = self.document.analysis
-        model = analysis.by_key[key].model if analysis and key in analysis.by_key else None
+        found = analysis.find(key) if analysis else None
+        model = found.model if found else None
         if model is None:
             return
 
