@@ -76,8 +76,11 @@ def test_a_search_streams_into_the_table_and_stop_keeps_what_was_found(user):
     user.open_example()
     user.document.edit_settings("Search for long", search=SearchOptions(seconds=100))
     user.window.menus.search.trigger()
-    user.until(lambda: "found 1" in user.column("Name") and user.window.status.stop.isVisible())
-    user.press("Stop")
+    job = user.bench.finder.search_job
+    user.until(
+        lambda: not job.busy or ("found 1" in user.column("Name") and user.window.status.stop.isVisible())
+    )
+    user.click(user.window.status.stop)
     found = [row for row in user.document.analysis.candidates if row.name.startswith("found")]
     assert {row.status for row in found} == {"accepted"}
     user.menu("Edit", "Undo: Search")

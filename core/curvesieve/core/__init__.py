@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from curvesieve.core.analysis.analyser import analyse as analyse
+    from curvesieve.core.api import bayes_fit as bayes_fit
     from curvesieve.core.api import find_formulas as find_formulas
     from curvesieve.core.api import fit as fit
     from curvesieve.core.api import score as score
@@ -20,6 +21,7 @@ _HOMES = {
     "InputError": "errors",
     "ReadOptions": "tables.options",
     "analyse": "analysis.analyser",
+    "bayes_fit": "api",
     "entropies": "metrics.entropy",
     "find_formulas": "api",
     "fit": "api",

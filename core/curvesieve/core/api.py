@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
 from curvesieve.core.analysis.analyser import analyse
 from curvesieve.core.analysis.finding_formulas import library_candidates, search_for, with_found
 from curvesieve.core.analysis.results import Analysis
+from curvesieve.core.bayes.setup import BayesRule, BayesSetup
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.numerics.axis import DEFAULT_POINTS
 from curvesieve.core.progress import Progress
+from curvesieve.core.project.bayes_edits import with_bayes
 from curvesieve.core.project.candidates import with_sole_input
 from curvesieve.core.project.choices import make_dataset, make_project
 from curvesieve.core.project.dataset import Dataset
@@ -22,6 +24,9 @@ from curvesieve.core.search.options import SearchOptions
 from curvesieve.core.tables.building import table_from_columns
 from curvesieve.core.tables.reading import read_table
 from curvesieve.core.tables.table import Table
+
+if TYPE_CHECKING:
+    from curvesieve.core.bayes.learning import BayesResult
 
 Data = str | Path | Table | Mapping[str, ArrayLike]
 """A file, a table, or columns by their headers; a pandas data frame serves as the last."""
@@ -110,6 +115,36 @@ def find_formulas(
         project, settings=replace(project.settings, search=SearchOptions(seconds, evaluations, seed))
     )
     return analyse(with_found(project, search_for(project, Progress()))[0])
+
+
+def bayes_fit(
+    data: Data,
+    y: str,
+    x: str | Sequence[str],
+    *,
+    model: str = "linear",
+    formula: str = "",
+    classes: str = "",
+    rules: str | Sequence[str] = (),
+    discover: str = "",
+    discover_on: str = "",
+    seed: int = 0,
+    **options: Any,
+) -> "BayesResult":
+    """Fit a Bayesian model without and with rules. A `formula` or a condition for `classes` implies its model."""
+    from curvesieve.core.analysis.bayes_case import accepting_best, fit_bayes
+
+    setup = BayesSetup(
+        model="formula" if formula else "logistic" if classes else model,
+        formula=formula,
+        class_condition=classes,
+        rules=tuple(map(BayesRule, _several(rules))),
+        discover=discover,
+        discover_on=discover_on,
+        seed=seed,
+    )
+    project = with_bayes(project_for(data, y, x=x, **options), setup)
+    return fit_bayes(accepting_best(project)[0] if discover else project)
 
 
 def _table(data: Data) -> tuple[Table, str]:
