@@ -54,5 +54,11 @@ def test_every_page_is_listed_and_the_programs_pages_exist():
 def test_the_language_page_names_every_function_and_its_rules_read():
     page = text_of("docs/language.md")
     assert [name for name in NAMED if not re.search(rf"`{name}[`(]", page)] == []
-    cells = [line.split("|")[1] for line in page.split("## Rules")[1].split("## Limits")[0].splitlines() if line.startswith("| `")]
-    assert all(read_rule(rule, ["t"], ["H2"]).clauses for cell in cells for rule in re.findall("`(.*?)`", cell))
+    cells = [
+        line.split("|")[1]
+        for line in page.split("## Rules")[1].split("## Limits")[0].splitlines()
+        if line.startswith("| `")
+    ]
+    assert all(
+        read_rule(rule, ["t"], ["H2"]).clauses for cell in cells for rule in re.findall("`(.*?)`", cell)
+    )

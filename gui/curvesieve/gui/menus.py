@@ -40,8 +40,8 @@ class Menus(QObject):
         self.recent, self.export = QMenu("Open &recent", file), QMenu("&Export", file, icon=icon("export"))
         self.recent.aboutToShow.connect(self._list_recent)
         examples = QMenu("E&xamples", file)
-        for name, (title, _) in EXAMPLES.items():
-            examples.addAction(action(self, title, partial(window.open_example, name)))
+        for name, example in EXAMPLES.items():
+            examples.addAction(action(self, example.title, partial(window.open_example, name)))
         self._need_project.append(self.export.menuAction())
         _fill(
             file,
@@ -92,6 +92,15 @@ class Menus(QObject):
             on("Search with &options…", lambda bench: bench.finder.ask_options(), "Ctrl+Shift+F"),
         )
 
+        self.bayes = on(
+            "&Bayesian fit",
+            lambda bench: bench.document.look(bayes=not bench.document.view.bayes),
+            "Ctrl+B",
+            "bayes",
+            "Switch between the candidates and a Bayesian fit that uses rules",
+        )
+        self.bayes.setCheckable(True)
+        _fill(view, self.bayes, None)
         for number, name in enumerate((*PLOTS, "Data"), 1):
             view.addAction(on(name, partial(Workbench.show_plot, name=name), f"Ctrl+{number}"))
         _fill(
@@ -128,6 +137,8 @@ class Menus(QObject):
             self.library,
             self.search,
             None,
+            self.bayes,
+            None,
         )
         self.tools.addAction(self.export.menuAction())
         for each in (self.undo, self.redo):
@@ -144,8 +155,9 @@ class Menus(QObject):
         self.export.clear()
         if bench and exports:
             _fill(self.export, *exports.actions)
-            bench.document.project_changed.connect(self._name_steps)
-            self._name_steps()
+            bench.document.project_changed.connect(self._show_state)
+            bench.document.view_changed.connect(self._show_state)
+            self._show_state()
 
     def _on_bench(
         self,
@@ -159,9 +171,10 @@ class Menus(QObject):
         self._need_project.append(made)
         return made
 
-    def _name_steps(self) -> None:
+    def _show_state(self) -> None:
         if bench := self._window.bench:
             history = bench.document.history
+            self.bayes.setChecked(bench.document.view.bayes)
             for each, word, step in (
                 (self.undo, "Undo", history.undo_label),
                 (self.redo, "Redo", history.redo_label),

@@ -1,6 +1,7 @@
 """The first screen: open something, or try an example."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -8,17 +9,42 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from curvesieve.core import bayes_examples, examples
+from curvesieve.core.project.project import Project
 from curvesieve.gui.controls import Card, button, caption, clear, column, configured, label, panel, row
 from curvesieve.resources import FOLDER
 
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    summary: str
+    make: Callable[[], Project]
+    is_bayesian: bool = False
+
+
 EXAMPLES = {
-    "gasification": (
+    "gasification": Example(
         "Waste gasification",
         "Published models for H2 and CO2 fit the points. Most fail between them.",
+        examples.gasification,
     ),
-    "logistic_map": (
+    "logistic_map": Example(
         "Logistic map",
         "Five formulas pass exactly through the same points. Entropy tells them apart.",
+        examples.logistic_map,
+    ),
+    "linear": Example(
+        "A line from a narrow window",
+        "A Bayesian fit to noisy data, and whether a discovered rule deserves trust.",
+        bayes_examples.linear,
+        True,
+    ),
+    "advection": Example(
+        "Advection",
+        "Three splines fitted together, sharpened by rules on where they cross.",
+        bayes_examples.advection,
+        True,
     ),
 }
 
@@ -41,7 +67,8 @@ class Welcome(QWidget):
             each.setMinimumSize(190, 42)
         grid = configured(QGridLayout(), spacing=10)
         self.examples = {
-            name: Card(*words, partial(self.example_chosen.emit, name)) for name, words in EXAMPLES.items()
+            name: Card(example.title, example.summary, partial(self.example_chosen.emit, name))
+            for name, example in EXAMPLES.items()
         }
         for index, card in enumerate(self.examples.values()):
             grid.addWidget(card, *divmod(index, 2))

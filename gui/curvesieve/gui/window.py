@@ -9,7 +9,6 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-from curvesieve.core import examples
 from curvesieve.core.importers.reading import looks_like_formulas
 from curvesieve.core.project.dataset import Dataset
 from curvesieve.core.project.file import SUFFIX, open_project
@@ -26,7 +25,7 @@ from curvesieve.gui.jobs import Job
 from curvesieve.gui.menus import Menus
 from curvesieve.gui.saving import Saving, abandoned_copies, recent_files, remember_file
 from curvesieve.gui.status import Status
-from curvesieve.gui.welcome import Welcome
+from curvesieve.gui.welcome import EXAMPLES, Welcome
 from curvesieve.gui.workbench import Workbench
 
 _OPENABLE = f"All files (*);;Projects (*{SUFFIX});;Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods)"
@@ -66,7 +65,10 @@ class MainWindow(QMainWindow):
             self.tables.open(path, self._start_from)
 
     def open_example(self, name: str) -> None:
-        self.job.start(lambda _: getattr(examples, name)(), self.show_project)
+        example = EXAMPLES[name]
+        self.job.start(
+            lambda _: example.make(), lambda made: self.show_project(made, View(bayes=example.is_bayesian))
+        )
 
     def paste(self) -> None:
         if text := QApplication.clipboard().text():

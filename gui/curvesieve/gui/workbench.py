@@ -4,7 +4,16 @@ from dataclasses import replace
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
 from curvesieve.core.project.candidates import with_candidates, with_definition
 from curvesieve.core.project.response import Candidate
@@ -29,7 +38,7 @@ from curvesieve.gui.setup.rules import Rules
 from curvesieve.gui.theme import icon
 
 
-class Workbench(QWidget):
+class Workbench(QStackedWidget):
     """It owns its document; opening another project replaces the whole workbench."""
 
     def __init__(self, document: Document) -> None:
@@ -77,8 +86,11 @@ class Workbench(QWidget):
         right.setStretchFactor(0, 2)
         right.setStretchFactor(1, 1)
         whole.setStretchFactor(1, 1)
-        self.setLayout(layout := column(self.banner, whole, margin=4))
+        self.addWidget(panel(layout := column(self.banner, whole, margin=4)))
         layout.setStretch(1, 1)
+        self.bayes: QWidget | None = None
+        document.view_changed.connect(self._turn_page)
+        self._turn_page()
 
         self.table.picked.connect(self.bar.edit_selected)
         self.table.remove.enabledChanged.connect(self.remove.setEnabled)
@@ -95,7 +107,7 @@ class Workbench(QWidget):
             QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
 
     def show_plot(self, name: str) -> None:
-        self.document.look(plot=name)
+        self.document.look(plot=name, bayes=False)
 
     def edit_definitions(self) -> None:
         text = QPlainTextEdit(
@@ -134,6 +146,15 @@ class Workbench(QWidget):
 
         prompt = "A column of predictions from a simulator, a network or a forecast. It is scored on its own points."
         FormDialog(self, "Add predictions", column(label(prompt, wrap=True), choice), apply).open()
+
+    def _turn_page(self) -> None:
+        if self.document.view.bayes and self.bayes is None:
+            # Most projects never need this page, and it is slow to import.
+            from curvesieve.gui.bayes.view import BayesView
+
+            self.bayes = BayesView(self.document, self.sources)
+            self.addWidget(self.bayes)
+        self.setCurrentIndex(self.document.view.bayes)
 
     def _setup(self) -> QScrollArea:
         sections = {

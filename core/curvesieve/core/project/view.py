@@ -21,3 +21,5 @@ class View:
     tradeoff: str = "apen"
     """The field that accuracy is plotted against."""
     plot: str = "Curves"
+    bayes: bool = False
+    """Whether the page of the Bayesian fit is shown in place of the candidates."""

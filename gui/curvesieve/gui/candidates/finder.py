@@ -45,7 +45,7 @@ class Finder(QObject):
                 f"Added {len(candidates)} fitted forms, best first; {skipped} do not apply."
             )
 
-        document.look(selected=())
+        document.look(selected=(), bayes=False)
         self.library_job.start(work, add)
 
     def search(self) -> None:
@@ -56,7 +56,7 @@ class Finder(QObject):
             self._stream(found)
             self._document.announced.emit(" ".join([f"Formulas found: {len(self._streamed)}.", *found.notes]))
 
-        self._document.look(selected=())
+        self._document.look(selected=(), bayes=False)
         self.search_job.start(lambda progress: search_for(project, progress), finish)
 
     def _stream(self, found: Found) -> None:

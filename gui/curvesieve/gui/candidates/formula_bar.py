@@ -45,6 +45,7 @@ class FormulaBar(QWidget):
         self._follow()
 
     def start_new(self) -> None:
+        self.document.look(bayes=False)
         self._begin(None)
         self.field.setFocus()
 

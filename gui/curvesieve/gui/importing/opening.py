@@ -128,6 +128,7 @@ class FormulaOpener(QObject):
             elif problem := attempt(lambda: document.edit("Import formulas", project)):
                 self.job.failed.emit(problem)
             else:
+                document.look(bayes=False)
                 document.announced.emit(f"Formulas imported: {len(formulas):,}.")
                 self.open_each(self._queue)
 

@@ -40,6 +40,7 @@ class ColumnPickers(QWidget):
         document.project_changed.connect(self._refresh)
         document.analysis_changed.connect(self._summarise)
         self._refresh()
+        self._summarise()
 
     def _refresh(self) -> None:
         project = self.document.project

@@ -24,6 +24,7 @@ class Ranges(QWidget):
         self.setLayout(column(self._grid, self.problem))
         document.analysis_changed.connect(self._refresh)
         document.project_changed.connect(lambda: self.problem.say(""))
+        self._refresh()
 
     def _refresh(self) -> None:
         analysis = self.document.analysis

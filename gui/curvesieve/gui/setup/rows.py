@@ -58,6 +58,7 @@ class RowPickers(QWidget):
         document.project_changed.connect(self._refresh)
         document.view_changed.connect(self._refresh)
         self._refresh()
+        self._show_weights()
 
     def _refresh(self) -> None:
         data, colour_by = self.document.project.data, self.document.view.colour_by
@@ -145,7 +146,7 @@ class RowPickers(QWidget):
         elif kind == "condition":
             self.train.setFocus()
         elif kind == "marked":
-            self.document.look(plot="Data")
+            self.document.look(plot="Data", bayes=False)
             self.document.announced.emit(
                 "Select rows, then choose Rows, “Use for testing”. Clicking a point in the plot works too."
             )
