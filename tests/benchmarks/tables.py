@@ -20,8 +20,8 @@ from tests.benchmarks.timing import best_time, show
 ROWS = 1_000_000
 MEMORY = """
 import sys
-from curvesieve.core.tables.reading import read_table
-import bs4, pyarrow.compute, pyarrow.csv
+from curvesieve.core.tables.reading import prepare, read_table
+prepare()
 def peak():
     return next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM"))
 before = peak()

@@ -68,7 +68,7 @@ def assemble(
     columns = [cells for cells in columns if names[cells.index] or not reader.is_empty(cells)]
     drafts = []
     for number, cells in enumerate(columns, 1):
-        progress.report(0.7 + 0.3 * (number - 1) / len(columns), "Reading columns")
+        progress.report(0.9 + 0.1 * (number - 1) / len(columns), "Reading columns")
         drafts.append(reader.read(cells, names[cells.index] or f"column {number}", units[cells.index]))
     drafts = _with_neighbours(drafts, [bool(names[cells.index]) for cells in columns], notes)
     stacked = drafts

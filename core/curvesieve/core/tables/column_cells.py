@@ -1,9 +1,10 @@
 """The cells of one column of a block, loose or folded, and their conversion to arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,13 @@ from curvesieve.core.tables.rows import Cell, Row, text_of
 
 if TYPE_CHECKING:
     from curvesieve.core.tables.folds import Fold
+    from curvesieve.core.tables.pages import Cells
+
+Result = TypeVar("Result")
+Place = slice | Ints
 
 _BATCH = 20_000
+_SHAPES_SAMPLED = 40
 
 
 class Body:
@@ -28,11 +34,12 @@ class Body:
         starts = np.cumsum([0, *(row.count for row in rows)])
         self.count = int(starts[-1])
         self.places = starts[:-1]
-        self.folds = [
-            (slice(int(start) + 1, int(start) + row.count), row.fold)
-            for start, row in zip(self.places, rows, strict=True)
+        folds = [
+            (slice(start + 1, start + row.count), row.fold)
+            for start, row in zip(self.places.tolist(), rows, strict=True)
             if row.fold
         ]
+        self.folds = [_joined(list(group)) for _, group in groupby(folds, lambda each: each[1].page)]
 
     @cached_property
     def lines(self) -> Ints:
@@ -47,6 +54,55 @@ class Body:
     def width(self) -> int:
         return max([len(row.kinds) for row in self.rows] + [fold.width for _, fold in self.folds])
 
+    def over_folds(self, work: Callable[[Place, "Fold"], Result]) -> Iterator[tuple[Place, Result]]:
+        """Work on all cores, giving the place of each fold with its result."""
+        for result in in_parallel(lambda part: (part[0], work(*part)), self.folds):
+            self.progress.check()
+            yield result
+
+    def plain_numbers(self, decimals: dict[int, str]) -> dict[int, "PlainNumbers"]:
+        """Read the folds of several columns, given the decimal mark of each.
+
+        All columns of a page are read together, while its text is in the processor's cache.
+        """
+        columns = {index: PlainNumbers(np.empty(self.count), []) for index in decimals}
+
+        def read(place: Place, fold: "Fold") -> list[tuple[int, Ints, "Cells"]]:
+            unread = []
+            for index, column in columns.items():
+                cells, values = fold.cells(index), column.values[place]
+                if len(rows := cells.read_numbers(decimals[index], values)):
+                    unread.append((index, _within(place, rows), cells[rows]))
+                if not isinstance(place, slice):
+                    column.values[place] = values
+            return unread
+
+        for done, (_, unread) in enumerate(self.over_folds(read)):
+            self.progress.report(0.5 + 0.4 * done / len(self.folds), "Reading numbers")
+            for index, places, cells in unread:
+                columns[index].unread.append((places, cells))
+        return columns
+
+
+@dataclass(frozen=True, eq=False)
+class PlainNumbers:
+    """A column in which only the plainly written numbers of the folds are filled in."""
+
+    values: Floats
+    unread: list[tuple[Ints, "Cells"]]
+    """The other cells of the folds, with their places."""
+
+
+def _joined(folds: list[tuple[slice, "Fold"]]) -> tuple[Place, "Fold"]:
+    """The folds of a page as one, since each costs time in every column."""
+    if len(folds) == 1:
+        return folds[0]
+    return np.r_[tuple(place for place, _ in folds)], folds[0][1].joined([fold for _, fold in folds[1:]])
+
+
+def _within(place: Place, rows: Ints) -> Ints:
+    return rows + int(place.start) if isinstance(place, slice) else place[rows]
+
 
 @dataclass(frozen=True, eq=False)
 class ColumnCells:
@@ -59,53 +115,46 @@ class ColumnCells:
     def loose(self) -> list[Cell]:
         return [row.cell(self.index) for row in self.body.rows]
 
-    def sample(self, known_marks: set[str] | None) -> list[tuple[int, Cell]]:
-        """The loose cells with their lines and, given the marks known so far, folded ones that tell more."""
-        cells = [(row.number, cell) for row, cell in zip(self.body.rows, self.loose, strict=True)]
-        if known_marks is not None:
-            cells += [cell for _, fold in self.body.folds for cell in fold.examples(self.index, known_marks)]
-        return cells
+    def sample(self, *, with_folds: bool) -> list[tuple[int, Cell]]:
+        """The loose cells with their lines and, if asked for, the first folded cell of each shape."""
+
+        def shapes(_: Place, fold: "Fold") -> list[tuple[int, Cell]]:
+            cells = fold.cells(self.index)
+            rows = cells.distinct(by_shape=True)[0][:_SHAPES_SAMPLED]
+            return list(zip(fold.lines[rows].tolist(), cells[rows].texts(), strict=True))
+
+        sample = [(row.number, cell) for row, cell in zip(self.body.rows, self.loose, strict=True)]
+        if not with_folds:
+            return sample
+        sample += [cell for _, cells in self.body.over_folds(shapes) for cell in cells]
+        return sorted(sample, key=lambda item: item[0])
 
     def texts(self) -> NDArray[Any]:
         values = np.empty(self.body.count, object)
         values[self.body.places] = np.array([text_of(cell) for cell in self.loose], object)
-        for place, fold in self.body.folds:
-            self.body.progress.check()
-            words, which = fold.words(self.index)
+        for place, (words, which) in self.body.over_folds(lambda _, fold: fold.cells(self.index).words()):
             values[place] = np.array(words, object)[which]
         return values
 
-    def numbers(self, decimal: str, read: Callable[[Cell], float]) -> Floats:
-        """The values. `read` is given each distinct cell that the fast path cannot take."""
-        values = np.empty(self.body.count)
-        loose = [read(cell) for cell in self.loose]
-
-        def convert(part: tuple[slice, "Fold"]) -> tuple[slice, "Fold", Ints]:
-            place, fold = part
-            values[place], others = fold.numbers(self.index, decimal)
-            return place, fold, others
-
-        for place, fold, others in in_parallel(convert, self.body.folds):
+    def numbers(self, plain: PlainNumbers, read: Callable[[Cell], float]) -> Floats:
+        """Complete the values. `read` is given the loose cells and each distinct one that is not plain."""
+        plain.values[self.body.places] = [read(cell) for cell in self.loose]
+        for places, cells in plain.unread:
             self.body.progress.check()
-            if len(others):
-                words, which = fold.words(self.index, others)
-                values[place][others] = np.array([read(word) for word in words])[which]
-        values[self.body.places] = loose  # Last, so that the threads share the cost of touching new memory.
-        return values
+            words, which = cells.words()
+            plain.values[places] = np.array([read(word) for word in words])[which]
+        return plain.values
 
     def stamps(self) -> Stamps:
         """The cells as dates, in every order that they allow."""
         texts = [text_of(cell) for cell in self.loose]
-        parts: list[tuple[Ints | slice, Stamps]] = [
+        parts: list[tuple[Place, Stamps]] = [
             (self.body.places[i : i + _BATCH], read_stamps(as_letters(texts[i : i + _BATCH])))
             for i in range(0, len(texts), _BATCH)
         ]
-        read = in_parallel(
-            lambda part: read_stamps(part[1].letters(self.index, LONGEST + 1)), self.body.folds
+        parts += self.body.over_folds(
+            lambda _, fold: read_stamps(fold.cells(self.index).letters(LONGEST + 1))
         )
-        for (place, _), stamps in zip(self.body.folds, read, strict=True):
-            self.body.progress.check()
-            parts.append((place, stamps))
         orders = {order for _, stamps in parts for order in stamps.ordered}
         days = {order: np.empty(self.body.count) for order in ("", *orders)}
         for where, stamps in parts:
@@ -125,6 +174,6 @@ class ColumnCells:
         coded[self.body.places[loose]] = [code(text_of(self.loose[row])) for row in loose.tolist()]
         for place, fold in self.body.folds:
             if len(rows := np.flatnonzero(chosen[place])):
-                words, which = fold.words(self.index, rows)
-                coded[place][rows] = np.array([code(word) for word in words])[which]
+                words, which = fold.cells(self.index)[rows].words()
+                coded[_within(place, rows)] = np.array([code(word) for word in words])[which]
         return {text: self.body.lines[coded == number] for text, number in codes.items()}

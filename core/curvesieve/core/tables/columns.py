@@ -78,11 +78,13 @@ class ColumnReader:
         numbers = (read_number(word.strip()) for word in options.missing)
         self._missing_numbers = [number for number in numbers if number]
         self._surveys = {cells: self._survey(cells) for cells in columns}
-        known = self._proven_marks()
         for cells, survey in self._surveys.items():
             if cells.body.folds and survey.kind in (EMPTY, NUMBER) and not survey.marks.keys() - {EITHER}:
-                self._surveys[cells] = self._survey(cells, known)
+                self._surveys[cells] = self._survey(cells, with_folds=True)
         self._marks = self._proven_marks()
+        numeric = {cells: each for cells, each in self._surveys.items() if each.kind in (EMPTY, NUMBER)}
+        decimals = {cells.index: mark for cells, each in numeric.items() if (mark := self._decimal(each))}
+        self._plain = columns[0].body.plain_numbers(decimals) if columns else {}
         self._stamps = {cells: cells.stamps() for cells in columns if self._surveys[cells].kind == DATE}
         self._orders = {cells: self._possible_orders(cells) for cells in self._stamps}
         self.questions: list[Question] = []
@@ -114,9 +116,9 @@ class ColumnReader:
         numeric = [survey for survey in self._surveys.values() if survey.kind == NUMBER]
         return {mark for survey in numeric for mark in survey.marks} - {EITHER}
 
-    def _survey(self, cells: ColumnCells, known_marks: set[str] | None = None) -> _Survey:
+    def _survey(self, cells: ColumnCells, *, with_folds: bool = False) -> _Survey:
         cells.body.progress.check()
-        sample = cells.sample(known_marks)
+        sample = cells.sample(with_folds=with_folds)
         by_kind: dict[str, list[tuple[int, Cell]]] = {
             kind: [] for kind in (EMPTY, NUMBER, DATE, MISSING, TEXT)
         }
@@ -187,7 +189,7 @@ class ColumnReader:
                 self.thousands = group[1] if group[1] in ".,'" else " "
             return number.value(decimal)
 
-        values = cells.numbers(decimal, read)
+        values = cells.numbers(self._plain.pop(cells.index), read)
         values[np.isinf(values)] = np.nan
         for number in self._missing_numbers:
             values[values == number.value(decimal)] = np.nan

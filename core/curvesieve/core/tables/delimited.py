@@ -12,7 +12,7 @@ from curvesieve.core.tables.options import SPACES
 from curvesieve.core.tables.rows import FIGURES, NUMBER, TEXT, Row, kind_of, make_row, text_of
 
 _SAMPLE_BYTES = 8_000
-_LINES_IN_A_CELL = 50
+LINES_IN_A_CELL = 50
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?')
 _ONE_COLUMN = "\t"
 
@@ -34,12 +34,19 @@ def split_rows(lines: list[str], separator: str, first: int = 1) -> Iterator[Row
         else:
             cells = line.split(separator)
             if '"' in line:
-                cells, height = _quoted([line, *lines[index + 1 : index + _LINES_IN_A_CELL]], separator)
+                cells, height = _quoted([line, *lines[index + 1 : index + LINES_IN_A_CELL]], separator)
             row = make_row(first + index, map(str.strip, cells))
             row.end += height - 1
         index += height
         if row.kinds:
             yield row
+
+
+def cell_text(written: str, separator: str) -> str:
+    """What `split_rows` makes of the text between two separators."""
+    if '"' not in written:
+        return written.strip()
+    return written.strip().strip('"') if separator == SPACES else _quoted([written], separator)[0][0].strip()
 
 
 def _quoted(lines: list[str], separator: str) -> tuple[list[str], int]:

@@ -4,16 +4,18 @@ The row before a fold stands for it in the search for the table. Whatever is unu
 is handed back to the code that reads small files, so the size of a file does not change a result.
 """
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from curvesieve.core.arrays import Floats, Ints, Ints32
-from curvesieve.core.tables import arrow_strings as arrow
-from curvesieve.core.tables.pages import Page
+from curvesieve.core.arrays import Bools, Ints
+from curvesieve.core.tables.delimited import split_rows
+from curvesieve.core.tables.pages import Cells, Page
+from curvesieve.core.tables.rows import Row
 
-_TELLING = r"^[-+]?((\d{4,}|0)?[.,]\d+|\d+[.,](\d\d?|\d{4,}))([eE][-+]?\d+)?$"
+_SHORTEST = 8
+_OPEN_AT_ENDS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,56 +24,47 @@ class Fold:
 
     page: Page
     first_line: int
-    rows: slice
+    rows: slice | Ints
+    count: int
 
     @property
     def lines(self) -> Ints:
-        return self.page.lines[self.rows] + self.first_line
-
-    @property
-    def count(self) -> int:
-        return int(self.rows.stop - self.rows.start)
+        return self.page.lines[self.rows].astype(np.int64) + self.first_line
 
     @property
     def width(self) -> int:
         return self.page.width
 
+    def cells(self, column: int) -> Cells:
+        return self.page.cells(column)[self.rows]
+
     def text_lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number."""
-        return zip(
-            self.lines.tolist(), self.page.line_texts(self.page.lines[self.rows].tolist()), strict=True
-        )
+        rows = np.r_[self.rows]
+        texts, lines = self.page.line_texts(rows[0], rows[-1] + 1), self.lines.tolist()
+        return ((line, texts[line - lines[0]]) for line in lines)
 
-    def examples(self, column: int, known_marks: Collection[str]) -> list[tuple[int, str]]:
-        """Cells with their lines: the longest, one with a decimal mark, and one that proves the mark."""
-        page = self.page
-        if column in page.numbers and (page.decimal in known_marks or page.decimal.encode() not in page.data):
-            return []
-        strings = page.strings(column)[self.rows]
-        starts, data = arrow.layout(strings)
-        rows = {int(np.diff(starts).argmax())}
-        if ((data | 2) == ord(".")).any():
-            rows |= {int(arrow.matches(strings, pattern).argmax()) for pattern in ("[.,]", _TELLING)}
-        return [(int(self.lines[row]), strings[row].as_py()) for row in sorted(rows)]
+    def joined(self, later: list["Fold"]) -> "Fold":
+        """One fold with the rows of this and of others on its page."""
+        rows = np.r_[tuple(fold.rows for fold in [self, *later])]
+        return replace(self, rows=rows, count=len(rows))
 
-    def numbers(self, column: int, decimal: str) -> tuple[Floats, Ints]:
-        """The plainly written numbers, and the rows that hold anything else."""
-        if column in self.page.numbers and decimal == self.page.decimal:
-            return self.page.numbers[column][self.rows], np.empty(0, np.int64)
-        values = arrow.numbers(self.page.strings(column)[self.rows], decimal)
-        return values, np.flatnonzero(~np.isfinite(values))
 
-    def words(self, column: int, rows: Ints | None = None) -> tuple[list[str], Ints32]:
-        """The distinct texts of some rows, or of all, and which of them each row holds."""
-        strings = self.page.strings(column)[self.rows]
-        return arrow.distinct(strings if rows is None else arrow.take(strings, rows))
+def folded_rows(page: Page, first_line: int, foldable: Bools) -> Iterator[Row]:
+    """Rows for the lines that may not be folded and for the ends of each stretch, with the rest behind them."""
 
-    def letters(self, column: int, longest: int) -> arrow.Bytes:
-        """The bytes of each cell as a row of a matrix, padded with zeros and cut at `longest`."""
-        starts, data = arrow.layout(self.page.strings(column)[self.rows])
-        lengths = np.diff(starts)
-        if 0 < lengths.min() == lengths.max() <= longest:
-            return data.reshape(len(lengths), -1)
-        positions = np.arange(np.clip(lengths.max(), 1, longest), dtype=np.int32)
-        letters: arrow.Bytes = np.append(data, np.uint8(0)).take(starts[:-1, None] + positions, mode="clip")
-        return letters * (positions < lengths[:, None])
+    def opened(start: int, stop: int) -> Iterator[Row]:
+        return split_rows(page.line_texts(start, stop), page.separator, first_line + int(page.lines[start]))
+
+    edges = np.flatnonzero(np.diff(foldable, prepend=False, append=False)).tolist()
+    done = 0
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        if stop - start > _SHORTEST:
+            start, stop = start + _OPEN_AT_ENDS, stop - _OPEN_AT_ENDS
+            yield from opened(done, start - 1)
+            for row in opened(start - 1, start):
+                row.fold = Fold(page, first_line, slice(start, stop), stop - start)
+                row.end = first_line + int(page.lines[stop - 1])
+                yield row
+            done = stop
+    yield from opened(done, len(page.lines))

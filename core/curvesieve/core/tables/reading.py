@@ -20,7 +20,7 @@ from curvesieve.core.tables.rows import Row, text_of
 from curvesieve.core.tables.selection import select
 from curvesieve.core.tables.table import Table
 from curvesieve.core.tables.text import pieces
-from curvesieve.core.tables.text_rows import read_rows
+from curvesieve.core.tables.text_rows import FOLD_FROM, read_rows
 
 PASTED = "the pasted text"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -66,6 +66,12 @@ def read_table(path: str | Path, options: ReadOptions = FIND_OUT, progress: Prog
 def read_pasted(text: str, options: ReadOptions = FIND_OUT) -> Table:
     """Read cells copied from a spreadsheet, or any other table held as text."""
     return _table_of(examine(text, options))
+
+
+def prepare() -> None:
+    """Load or compile the kernels, so that the first long file does not wait for that."""
+    row = "1.5,2024-03-31,Ni\n"
+    read_pasted("x,day,metal\n" + row * (FOLD_FROM // len(row) + 1))
 
 
 def _table_of(reading: Reading) -> Table:

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from curvesieve.core.errors import InputError
 from curvesieve.core.tables import limits
 
-PIECE_BYTES = 1 << 22
+PIECE_BYTES = 1 << 21
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 _INSPECTED = 8192

@@ -10,7 +10,7 @@ from curvesieve.core.arrays import Ints
 from curvesieve.core.progress import Progress, in_parallel
 from curvesieve.core.tables import limits
 from curvesieve.core.tables.delimited import find_separator, header_width, split_rows
-from curvesieve.core.tables.options import SPACES, ReadOptions
+from curvesieve.core.tables.options import ReadOptions
 from curvesieve.core.tables.rows import Row
 from curvesieve.core.tables.text import PIECE_BYTES
 
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from curvesieve.core.tables.pages import Page
 
 FOLD_FROM = 200_000
-"""Shorter text is read sooner than Arrow is imported."""
-_OPEN_AT_START, _OPEN_AT_END, _SHORTEST_FOLD = 50, 20, 8
-_SHARE_OF_WORK = 0.7
+"""Shorter text is read sooner than numba is imported."""
+_OPEN_AT_START, _OPEN_AT_END = 50, 20
+_SHARE_OF_WORK = 0.5
 
 
 def read_rows(
@@ -34,14 +34,14 @@ def read_rows(
     pins = np.array([min(line, 2**62) for line in pinned if line], np.int64)
 
     texts = chain(start, pieces)
-    is_long = size >= FOLD_FROM and separator.isascii()
+    is_long = size >= FOLD_FROM and (separator in "\t" or " " <= separator <= "~")
     parts = _pages(texts, start[0], separator) if is_long else ((text, None) for text in texts)
     rows: list[Row] = []
     line, done, loose_cells, cells = 1, 0, 0, 0
     for text, page in parts:
         done += len(text)
         if page:
-            made, height = _fold(page, line, separator, pins), page.height
+            made, height = _fold(page, line, pins, is_last=len(text) < 0.99 * PIECE_BYTES), page.height
         else:
             lines = [each.decode() for each in text.splitlines()]
             made, height = split_rows(lines, separator, line), len(lines)
@@ -63,38 +63,19 @@ def read_rows(
 
 
 def _pages(texts: Iterable[bytes], start: bytes, separator: str) -> Iterator[tuple[bytes, "Page | None"]]:
-    from curvesieve.core.tables.pages import PageParser
+    from curvesieve.core.tables.pages import cut_page
 
-    parser = PageParser(separator, header_width(start, separator))
-    return chain.from_iterable(in_parallel(parser.parse, texts))
+    width = header_width(start, separator)
+    return in_parallel(lambda text: (text, cut_page(text, separator, width)), texts)
 
 
-def _fold(page: "Page", first_line: int, separator: str, pins: Ints) -> Iterator[Row]:
-    """Rows for the unusual lines and for the ends of each stretch, with the rest folded behind them."""
-    from curvesieve.core.tables.folds import Fold
+def _fold(page: "Page", first_line: int, pins: Ints, *, is_last: bool) -> Iterator[Row]:
+    """The rows of a page. Those that the user named and those near either end of the file stay open."""
+    from curvesieve.core.tables.folds import folded_rows
 
-    count = len(page.lines)
-    foldable = page.usual & ~np.isin(page.lines, pins - first_line)
-    foldable[: _OPEN_AT_START if first_line == 1 else 0] = False
-    if len(page.data) < 0.99 * PIECE_BYTES:
+    foldable = page.usual & ~np.isin(page.lines, pins - first_line) if len(pins) else page.usual.copy()
+    if first_line == 1:
+        foldable[:_OPEN_AT_START] = False
+    if is_last:
         foldable[-_OPEN_AT_END:] = False
-    foldable[np.searchsorted(page.lines[:-1], page.misfits)[: count and None]] = False
-    edges = np.flatnonzero(np.diff(foldable, prepend=False, append=False)).tolist()
-    folds = {}
-    is_open = np.ones(count, bool)
-    for start, stop in zip(edges[::2], edges[1::2], strict=True):
-        if stop - start > _SHORTEST_FOLD:
-            folds[int(page.lines[start + 1])] = Fold(page, first_line, slice(start + 2, stop - 2))
-            is_open[start + 2 : stop - 2] = False
-    opened = sorted(page.lines[is_open].tolist() + page.misfits)
-    for index, text in zip(opened, page.line_texts(opened), strict=True):
-        for row in split_rows([text], separator, first_line + index):
-            fold = folds.get(index)
-            if fold and separator == SPACES and len(row.cells) != fold.width:
-                yield row
-                for number, line in fold.text_lines():
-                    yield from split_rows([line], separator, number)
-                continue
-            if fold:
-                row.fold, row.end = fold, first_line + int(page.lines[fold.rows.stop - 1])
-            yield row
+    return folded_rows(page, first_line, foldable)
