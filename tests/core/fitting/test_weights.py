@@ -3,6 +3,7 @@ import pytest
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.weights import column_weights, relative_weights, replicate_weights, spans_decades
+from curvesieve.core.metrics.sample import Sample
 from tests.core.fitting.samples import noisy, rows
 
 T = np.linspace(1, 10, 12)
@@ -51,3 +52,10 @@ def test_relative_is_the_default_only_where_small_values_are_measured_well(t):
         assert not spans_decades(rows(t, t - 0.999))
         assert not spans_decades(rows(t, np.exp(-((t - 5) ** 2))))
         assert not spans_decades(rows(t, np.abs(noisy(t, np.exp(-3 * t), 0.0005, seed).response)))
+
+
+def test_noisy_plant_data_with_a_few_extreme_values_keeps_equal_weights():
+    rng = np.random.default_rng(0)
+    response = np.concatenate([rng.lognormal(0.6, 0.6, 2000), [0.005, 35]])
+    inputs = {name: rng.random(len(response)) for name in "ab"}
+    assert not spans_decades(Sample(inputs, response, np.arange(len(response))))

@@ -64,11 +64,9 @@ def spans_decades(sample: Sample) -> bool:
         return False
     sizes = np.abs(response)
     ordered = np.sort(sizes)
-    # A lone value near zero, as at the start of a straight line, does not make a span.
-    if (
-        ordered[-1] < 10**DECADES * ordered[0]
-        or ordered[-1] < 10 ** (DECADES - 0.5) * ordered[len(sizes) // 6]
-    ):
+    # Lone values, such as the start of a straight line or a plant's upsets, do not make a span.
+    low_end, high_end = ordered[len(sizes) // 6], ordered[-1 - len(sizes) // 20]
+    if ordered[-1] < 10**DECADES * ordered[0] or high_end < 10 ** (DECADES - 0.5) * low_end:
         return False
     labels = group_settings(sample)
     logs, counts = np.log(sizes), np.bincount(labels)

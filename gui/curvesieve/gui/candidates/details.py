@@ -165,12 +165,12 @@ class Details(QScrollArea):
                 document.edit_response(label, document.project.response.adding([candidate]))
                 document.look(selected=(document.project.response.candidates[-1].key,))
 
-        if analysis and shown:
+        if analysis and shown and shown.model:
             self.job.start(lambda _: make(shown, analysis.study), add)
 
     def _use(self) -> None:
         analysis, shown = self.document.analysis, self.document.focus
-        if analysis and shown:
+        if analysis and shown and shown.model:
             UseDialog(self, analysis, shown).open()
 
     def _overrule(self) -> None:

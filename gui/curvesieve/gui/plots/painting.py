@@ -70,7 +70,7 @@ def paint_symbols(
         _pen(colour, 1.9 if symbol == "cross" else 1.4) if is_open else _pen(theme.colour("paper"), 0.8)
     )
     painter.setBrush(Qt.BrushStyle.NoBrush if is_open else colour)
-    radius = {"halo": 9, "ring": 3.6, "star": 9}.get(symbol, 4.2)
+    radius = {"halo": 7.5, "ring": 3.6, "star": 9}.get(symbol, 4.2)
     for place in places:
         if symbol == "cross":
             painter.drawLines(
