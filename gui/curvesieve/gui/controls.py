@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
     QComboBox,
+    QDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -81,6 +82,14 @@ class Message(QLabel):
     def say(self, text: str) -> None:
         self.setText(text[:3000])
         self.setVisible(bool(text))
+        if isinstance(self.window(), QDialog):
+            QTimer.singleShot(0, self, self._make_room)
+
+    def _make_room(self) -> None:
+        """A dialog does not grow by itself for text that wraps."""
+        dialog = self.window()
+        if dialog.isVisible() and (needed := dialog.heightForWidth(dialog.width())) > dialog.height():
+            dialog.resize(dialog.width(), min(needed, dialog.screen().availableSize().height() - 40))
 
 
 def button(text: str, clicked: Callable[[], object], hint: str = "", picture: str = "") -> QPushButton:

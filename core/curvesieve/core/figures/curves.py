@@ -90,7 +90,7 @@ class CurveFigures:
             faint = not selected and row.status == "rejected" and row.name not in analysis.recommended
             lines.append(style(traces[key].x, traces[key].y, faint=faint, exact=exact))
             for finding in row.findings if selected or len(shown) <= 12 else ():
-                if _on_slice(finding, row, axis, held):
+                if _on_slice(finding, row, axis.name, held):
                     x = finding.at[axis.name]
                     flags.append(Flag(x, exact(x), key, finding, selected))
         lines.sort(key=lambda line: not line.faint)
@@ -108,11 +108,8 @@ class CurveFigures:
         def inputs(row: Assessment) -> tuple[Model, Sampling, tuple[float, ...], tuple[float, ...], object]:
             assert row.model
             places = tuple(f.at[sampling.along] for f in row.findings if sampling.along in f.at)
-            # With several inputs a fault's place moves with the slice, so the curve is not cut there.
-            cuts = [
-                f for f in row.findings if f.kind in ("pole", "jump") and len(row.model.formula.inputs) == 1
-            ]
-            breaks = tuple(f.at[sampling.along] for f in cuts if f.along == sampling.along)
+            cuts = [f for f in row.findings if f.kind in ("pole", "jump") and f.along == sampling.along]
+            breaks = tuple(f.at[f.along] for f in cuts if _on_slice(f, row, f.along, held))
             others = tuple(held[name] for name in row.model.formula.inputs if name != sampling.along)
             return row.model, sampling, places, breaks, others
 
@@ -171,10 +168,10 @@ def _value(model: Model, held: Mapping[str, float], along: str, x: float) -> flo
     return float(evaluate(model.program, {**held, along: x})[0])
 
 
-def _on_slice(finding: Finding, row: Assessment, axis: Axis, held: Mapping[str, float]) -> bool:
+def _on_slice(finding: Finding, row: Assessment, along: str, held: Mapping[str, float]) -> bool:
     used = row.model.formula.inputs if row.model else ()
-    others = (name for name in used if name != axis.name)
-    return axis.name in used and all(math.isclose(finding.at[name], held[name]) for name in others)
+    others = (name for name in used if name != along)
+    return along in used and all(math.isclose(finding.at[name], held[name]) for name in others)
 
 
 def _prediction(analysis: Analysis, row: Assessment, axis: Axis) -> Trace:

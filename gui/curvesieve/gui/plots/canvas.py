@@ -1,7 +1,6 @@
 """A plot widget that shows a `Figure`. pyqtgraph gives the axes, the grid, panning and zooming."""
 
 import html
-import math
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,6 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from curvesieve.core.figures.figure import Figure, Scale, message_figure
+from curvesieve.gui.plots.axis import PlotAxis
 from curvesieve.gui.plots.frame import Frame, from_axis, to_axis
 from curvesieve.gui.plots.legend import Legend
 from curvesieve.gui.plots.painting import paint_figure
@@ -30,7 +30,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     """The stretch of x in view has changed."""
 
     def __init__(self, theme: Theme | None = None) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={side: PlotAxis(side) for side in ("bottom", "left")})
         self.figure = message_figure("")
         self.vector = False
         self.is_zoomed = False
@@ -123,13 +123,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(theme.paper)
         self.key.theme = theme
         for side, scale in (("bottom", self.figure.x), ("left", self.figure.y)):
-            if not isinstance(plot.getAxis(side), _DateAxis if scale.is_date else _NumberAxis):
-                plot.setAxisItems(
-                    {side: _DateAxis(side, utcOffset=0) if scale.is_date else _NumberAxis(side)}
-                )
             axis = plot.getAxis(side)
             axis.enableAutoSIPrefix(False)
-            axis.logMode, axis.picture = scale.logarithmic, None
+            axis.logMode, axis.is_date, axis.picture = scale.logarithmic, scale.is_date, None
             axis.setPen(theme.muted)
             axis.setTextPen(theme.text)
             axis.setStyle(maxTickLevel=1, tickAlpha=None, hideOverlappingLabels=True)
@@ -137,7 +133,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             axis.setZValue(-1000)
             axis.setLabel(html.escape(scale.label[:120]), color=theme.text)
             plot.showAxis(side, bool(scale.label))
-            limits = [-300, 300] if scale.logarithmic else [-2e9, 1e11] if scale.is_date else [-1e302, 1e302]
+            limits = [-300, 300] if scale.logarithmic else [-6e5, 2.9e6] if scale.is_date else [-1e302, 1e302]
             name = "x" if side == "bottom" else "y"
             self.box.setLimits(**{f"{name}Min": limits[0], f"{name}Max": limits[1]})
         self.key.update()
@@ -165,39 +161,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
 def _meaning(scale: Scale) -> tuple[str, bool, bool]:
     return scale.label, scale.logarithmic, scale.is_date
-
-
-class _DateAxis(pg.DateAxisItem):  # type: ignore[misc]
-    def linkToView(self, view: object) -> None:
-        # The inherited method also sets limits on the view, which would outlive this axis.
-        pg.AxisItem.linkToView(self, view)
-
-
-class _NumberAxis(pg.AxisItem):  # type: ignore[misc]
-    """Labels keep enough digits to differ, however far the user zooms in."""
-
-    logMode: bool
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float | None, list[float]]]:
-        if self.logMode and abs(high - low) < 1:
-            self.logMode = False
-            even = super().tickValues(10**low, 10**high, size)
-            self.logMode = True
-            return [(step, [math.log10(value) for value in values if value > 0]) for step, values in even]
-        ticks: list[tuple[float | None, list[float]]] = super().tickValues(low, high, size)
-        return ticks
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float | None) -> list[str]:
-        if self.logMode and abs(self.range[1] - self.range[0]) >= 1:
-            leads = [round(10 ** (value % 1), 3) for value in values]
-            named = (1, 10, 2, 5) if abs(self.range[1] - self.range[0]) < 4 else (1, 10)
-            return [
-                f"{10**value:.3g}" if lead in named else "" for value, lead in zip(values, leads, strict=True)
-            ]
-        values = [10**value for value in values] if self.logMode else values
-        step = spacing or 1.0
-        digits = math.ceil(math.log10(max(step, *map(abs, values), step) / step)) + 2
-        return [f"{0 if abs(value) < step / 1e3 else value:.{min(max(digits, 6), 16)}g}" for value in values]
 
 
 class _Picture(pg.GraphicsObject):  # type: ignore[misc]

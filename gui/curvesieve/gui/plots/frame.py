@@ -9,21 +9,19 @@ from curvesieve.core.arrays import Floats
 from curvesieve.core.figures.figure import Scale
 from curvesieve.core.figures.raster import Placement
 
-_UNIX_EPOCH, _DAY = 25_569, 86_400
-
 
 def to_axis(scale: Scale, values: Any) -> Any:
-    """Values in the axis's own coordinate: the decimal logarithm, or Unix time for dates."""
+    """Values in the axis's own coordinate, which on a logarithmic one is the decimal logarithm."""
     if scale.logarithmic:
         with np.errstate(all="ignore"):
             return np.log10(values)
-    return (values - _UNIX_EPOCH) * _DAY if scale.is_date else values
+    return values
 
 
 def from_axis(scale: Scale, value: float) -> float:
     if scale.logarithmic:
         return float(10.0 ** min(max(value, -300), 300))
-    return value / _DAY + _UNIX_EPOCH if scale.is_date else value
+    return value
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from curvesieve.gui.theme import Theme
 
 FAINT = 0.45
 MOST_SYMBOLS = 1500
-"""With more points in view than this, they are drawn as plain dots."""
+"""With more points in view than this, they are drawn as plain dots, beneath the curves."""
 _FLAG_INSET = 9
 
 _coordinates: WeakKeyDictionary[Line | Points, tuple[object, Floats, Floats]] = WeakKeyDictionary()
@@ -31,14 +31,6 @@ def paint_figure(painter: QPainter, figure: Figure, frame: Frame, theme: Theme, 
         _paint_band(painter, band, frame, theme)
     ratio = 3.0 if vector else abs(painter.deviceTransform().m11())
     pixels = np.zeros((math.ceil(frame.width * ratio), math.ceil(frame.height * ratio)), np.uint32)
-    for line in figure.lines:
-        colour = theme.colour(line.ink, FAINT if line.faint else 1)
-        if vector:
-            painter.strokePath(_path(frame, line), _pen(colour, line.width))
-        else:
-            draw_line(
-                pixels, *_on_axes(line, frame), frame.placement(ratio), colour.rgba(), line.width * ratio
-            )
     in_view = [frame.inside(layer.x, layer.y, 8) for layer in figure.points]
     counts = [int(np.count_nonzero(inside)) for inside in in_view]
     crowded = [sum(counts) > MOST_SYMBOLS and count > MOST_SYMBOLS / 10 for count in counts]
@@ -47,8 +39,15 @@ def paint_figure(painter: QPainter, figure: Figure, frame: Frame, theme: Theme, 
             colour = theme.colour(layer.ink, FAINT if layer.faint or layer.symbol == "ring" else 1)
             size = round((3 if count < 20_000 else 1.6) * ratio)
             draw_dots(pixels, *_on_axes(layer, frame), frame.placement(ratio), colour.rgba(), size)
+    for line in () if vector else figure.lines:
+        colour = theme.colour(line.ink, FAINT if line.faint else 1)
+        draw_line(pixels, *_on_axes(line, frame), frame.placement(ratio), colour.rgba(), line.width * ratio)
     if any(crowded) or (figure.lines and not vector):
         painter.drawImage(QRectF(0, 0, pixels.shape[0] / ratio, pixels.shape[1] / ratio), _image(pixels))
+    for line in figure.lines if vector else ():
+        painter.strokePath(
+            _path(frame, line), _pen(theme.colour(line.ink, FAINT if line.faint else 1), line.width)
+        )
     for layer, inside, is_crowded in zip(figure.points, in_view, crowded, strict=True):
         if not is_crowded:
             places = zip(

@@ -43,6 +43,8 @@ class PlotArea(QWidget):
         for name in (*PLOTS, DATA):
             self.tabs.addTab(name)
         self.along, self.against = Choice("Across"), Choice("Up")
+        for choice in (self.along, self.against):
+            choice.setMinimumContentsLength(12)
         self.tradeoff = Choice("Against", [(FIELDS[key].title, key) for key in TRADEOFFS])
         self.log_y = configured(
             QCheckBox("Log y"), toolTip=tip("The input's own Log box, on the left, sets the other axis.")

@@ -55,8 +55,12 @@ class Ranges(QWidget):
             field.editingFinished.connect(self._refresh)
         logarithmic.clicked.connect(lambda on: self._set(name, logarithmic=on))
         title = label(name if len(name) < 10 else f"{name[:8]}…", hint=source.label)
+        if is_date:
+            for place, field in enumerate((low, high)):
+                self._grid.addWidget(field, 2 * line + place, 1, 1, 2)
         for place, widget in enumerate((title, low, high, logarithmic)):
-            self._grid.addWidget(widget, line, place)
+            if not (is_date and widget in (low, high)):
+                self._grid.addWidget(widget, 2 * line, place)
         return low, high, logarithmic
 
     def _typed(self, name: str, end: str, value: float) -> None:
