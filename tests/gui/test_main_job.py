@@ -171,3 +171,16 @@ def test_every_plot_paints_something(user, name):
         )
         > 8
     )
+
+
+def test_a_pysr_file_finds_its_response_and_its_columns_from_the_stated_losses(user, shared_data):
+    folder = shared_data / "formulas"
+    user.drop(folder / "pairs" / "simfhe.csv")
+    user.press("Import formulas")
+    user.give_file(folder / "pysr" / "simfhe_v1_hall_of_fame.csv")
+    user.press("Import for total_cycles")
+    user.press("Confirm columns")
+    analysis = user.document.analysis
+    assert set(analysis.project.response.inputs) == {"funits", "logq", "dnum", "cache_size"}
+    stated = [row.candidate.stated_loss for row in analysis.candidates]
+    assert [row.train.mse for row in analysis.candidates] == pytest.approx(stated, rel=1e-4)

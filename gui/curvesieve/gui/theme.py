@@ -94,6 +94,7 @@ def _style_sheet(theme: Theme) -> str:
         QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
             width: 11px; height: 11px; border: 1px solid {theme.colour("muted", 0.7).name()}; background: {theme.paper};
         }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
         QToolBar {{ border: none; spacing: 2px; padding: 2px 4px; }}
         QPushButton#card {{ background: {theme.paper}; border: 1px solid {theme.line}; border-radius: 6px; }}
         QPushButton#card:hover, QPushButton#card:focus {{ border-color: {theme.accent}; }}

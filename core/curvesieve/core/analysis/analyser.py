@@ -159,4 +159,8 @@ def _recommendation(rows: Sequence[Assessment], ranks: dict[int, int | None], st
         if row.train and row.parsimony and row.status == "accepted"
     ]
     formulas = sum(row.parsimony is not None for row in rows)
-    return recommend(accepted, formulas, study.rows.settings, study.rows.noise)
+    kind = study.weighing.kind
+    # The pooled noise is a fair yardstick for the RMSE only where all rows scatter alike.
+    return recommend(
+        accepted, formulas, study.rows.settings, study.rows.noise if kind == "equal" else None, kind
+    )

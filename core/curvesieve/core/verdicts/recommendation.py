@@ -33,7 +33,7 @@ class Recommendation:
 
 
 def recommend(
-    accepted: Sequence[Contender], formulas: int, settings: int, noise: Noise | None
+    accepted: Sequence[Contender], formulas: int, settings: int, noise: Noise | None, weights: str = "equal"
 ) -> Recommendation:
     """Of the accepted formulas that describe the data about equally briefly, those of the lowest entropy."""
     useful = [contender for contender in accepted if contender.accuracy.r2 >= MIN_R2]
@@ -51,15 +51,18 @@ def recommend(
     chosen.sort(key=lambda contender: contender.parsimony.description_length)
     best = chosen[0]
     sound = "accepted" if any(contender.overruled for contender in accepted) else "sound"
+    basis = {"equal": "", "relative": ", by relative error"}.get(weights, ", by weighted error")
     if len(chosen) > 1:
         reason = f"they are {sound}, and neither the data nor the entropy tells them apart"
     elif len(accepted) == 1:
         proven = "you accepted" if best.overruled else "proven sound over the operating range"
         reason = f"it is the only formula {proven}" if formulas > 1 or best.overruled else f"it is {proven}"
     elif len(close) == 1:
-        reason = f"of the {len(accepted):,} {sound} formulas it fits best for its size"
+        reason = f"of the {len(accepted):,} {sound} formulas it fits best for its size{basis}"
     else:
-        reason = f"it has the lowest entropy of the {len(close):,} {sound} formulas that fit equally well"
+        reason = (
+            f"it has the lowest entropy of the {len(close):,} {sound} formulas that fit equally well{basis}"
+        )
     doubts = _doubts(best, "it" if len(chosen) == 1 else best.name, settings, noise)
     names = tuple(contender.name for contender in chosen)
     return Recommendation(names, f"Trust {_either(names)}: {reason}{doubts}.")

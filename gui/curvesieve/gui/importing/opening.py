@@ -17,6 +17,8 @@ from curvesieve.core.tables.options import FIND_OUT, ReadOptions
 from curvesieve.core.tables.reading import Reading, examine
 from curvesieve.core.tables.table import Table
 from curvesieve.core.tables.text import decode
+from curvesieve.gui.controls import caption
+from curvesieve.gui.dialogs import ask
 from curvesieve.gui.document import Document, attempt
 from curvesieve.gui.importing.formula_dialog import FormulaDialog
 from curvesieve.gui.importing.table_dialog import TableDialog
@@ -88,11 +90,13 @@ class FormulaOpener(QObject):
             self.open(paths[0])
             self._queue = list(paths[1:])
 
-    def open(self, source: Path | str) -> None:
+    def open(self, source: Path | str, response: str = "") -> None:
+        """Import for this response, by default the active one."""
         self._queue = []
         project = self._document.project
         name = source.name if isinstance(source, Path) else "the pasted text"
-        context = project.data.table, project.response.column, project.data.is_train
+        column = response or project.response.column
+        context = project.data.table, column, project.data.is_train
 
         def read(progress: Progress) -> tuple[str, Import]:
             text = read_formula_file(source) if isinstance(source, Path) else source
@@ -100,17 +104,25 @@ class FormulaOpener(QObject):
                 text, name, *context, ImportOptions(definitions=project.definitions), progress
             )
 
-        def decide(result: tuple[str, Import]) -> None:
-            text, found = result
-            if found.is_settled:
-                self._add(found.formulas, found.definitions, project.response.column)
-                return
+        def review(text: str, found: Import) -> None:
             dialog = FormulaDialog(text, name, *context, project.definitions, self._parent, found)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.accepted.connect(
-                lambda: self._add(dialog.formulas, dialog.definitions, project.response.column)
-            )
+            dialog.accepted.connect(lambda: self._add(dialog.formulas, dialog.definitions, column))
             dialog.open()
+
+        def decide(result: tuple[str, Import]) -> None:
+            text, found = result
+            if (other := found.proposed_response) and not response:
+                question = f"The losses in {name} are reproduced with {other} as the response, not {column}."
+                choices = {
+                    caption(f"Import for {other}"): lambda: self.open(source, other),
+                    caption(f"Keep {column}"): lambda: review(text, found),
+                }
+                ask(self._parent, "Which response?", question, choices)
+            elif found.is_settled:
+                self._add(found.formulas, found.definitions, column)
+            else:
+                review(text, found)
 
         self.job.start(read, decide)
 

@@ -10,7 +10,7 @@ Ticks = list[tuple[Any, list[float]]]
 
 _EPOCH = np.datetime64("1899-12-30", "s")
 _DAY = 86_400
-_DATE_WIDTH = 110
+_DATE_WIDTH, _DECADE_WIDTH = 110, 36
 """Pixels for one label."""
 # Each calendar unit with its rough length in seconds, the multiples of it that make good ticks, and a format.
 _UNITS = (
@@ -33,24 +33,31 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
     def tickValues(self, low: float, high: float, size: float) -> Ticks:
         if self.is_date:
             return self._date_ticks(low, high, size)
-        if self.logMode and abs(high - low) < 1:
+        if not self.logMode:
+            ticks: Ticks = super().tickValues(low, high, size)
+            return ticks
+        if high - low < 1:
             self.logMode = False
             even = super().tickValues(10**low, 10**high, size)
             self.logMode = True
             return [(step, [math.log10(value) for value in values if value > 0]) for step, values in even]
-        ticks: Ticks = super().tickValues(low, high, size)
-        return ticks
+        stride = math.ceil((high - low) * _DECADE_WIDTH / max(size, _DECADE_WIDTH))
+        decades = range(math.floor(low / stride) * stride, math.ceil(high) + 1, stride)
+        between = [decade + math.log10(lead) for decade in decades for lead in range(2, 10) if stride == 1]
+        return [
+            (step, [v for v in values if low <= v <= high])
+            for step, values in ((stride, decades), (None, between))
+        ]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float | None) -> list[str]:
         if self.is_date:
-            return [_moment(value).item().strftime(self._format) for value in values]
+            return [format(_moment(value).item(), self._format) for value in values]
         decades = abs(self.range[1] - self.range[0])
         if self.logMode and decades >= 1:
             leads = [round(10 ** (value % 1), 3) for value in values]
-            # Whole decades come as ticks of their own, with a spacing.
-            named = (1, 10) if spacing else (2, 5) if decades < 4 else ()
+            named = (1, 10) if spacing else (2, 5) if decades < 3 else ()
             return [
-                f"{10**value:.3g}" if lead in named else "" for value, lead in zip(values, leads, strict=True)
+                f"{10**value:.4g}" if lead in named else "" for value, lead in zip(values, leads, strict=True)
             ]
         values = [10**value for value in values] if self.logMode else values
         step = spacing or 1.0

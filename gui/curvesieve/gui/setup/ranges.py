@@ -48,19 +48,19 @@ class Ranges(QWidget):
         logarithmic = configured(
             QCheckBox("Log"), toolTip=tip("Use a logarithmic grid and axis for this input.")
         )
-        logarithmic.setEnabled(not is_date)
         for field in (low, high):
             field.entered.connect(partial(self._typed, name, "low" if field is low else "high"))
             field.refused.connect(self.problem.say)
             field.editingFinished.connect(self._refresh)
         logarithmic.clicked.connect(lambda on: self._set(name, logarithmic=on))
         title = label(name if len(name) < 10 else f"{name[:8]}…", hint=source.label)
-        if is_date:
-            for place, field in enumerate((low, high)):
-                self._grid.addWidget(field, 2 * line + place, 1, 1, 2)
-        for place, widget in enumerate((title, low, high, logarithmic)):
-            if not (is_date and widget in (low, high)):
-                self._grid.addWidget(widget, 2 * line, place)
+        # Dates are long, so each gets a line of its own.
+        cells = (
+            [(0, 0, 1), (0, 1, 3), (1, 1, 3), (1, 0, 1)] if is_date else [(0, place, 1) for place in range(4)]
+        )
+        for widget, (down, place, width) in zip((title, low, high, logarithmic), cells, strict=True):
+            self._grid.addWidget(widget, 2 * line + down, place, 1, width)
+        logarithmic.setVisible(not is_date)
         return low, high, logarithmic
 
     def _typed(self, name: str, end: str, value: float) -> None:
