@@ -67,6 +67,7 @@ def test_sound_formulas_raise_no_alarm(text, low, high):
         ("(1 - cos(x))/x^2", -2, 3, 0, "0.5"), ("x/(exp(x) - 1)", 0, 5, 0, "1"),
         ("(x^2 - 1)/(x - 1)", 0, 3, 1, "2"), ("3/x*(coth(x) - 1/x)", 0, 5, 0, "1"),
         ("1/(1 + (2/x)^1.5)", 0, 9, 0, "0"), ("sqrt(0.01 - x^2)", 0, 0.1, 0.1, "0"),
+        ("ln(1 + (x - 750)/3)/((x - 750)/3)", 750, 753, 750, "1"),
     ],
 )  # fmt: skip
 def test_a_single_point_with_a_limit_only_warns(text, low, high, place, limit):

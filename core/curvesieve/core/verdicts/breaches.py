@@ -10,7 +10,7 @@ import numpy as np
 from curvesieve.core.arrays import Floats
 from curvesieve.core.formulas.tree import Node, Number, call, names
 from curvesieve.core.numerics.derivatives import ZERO, differentiate
-from curvesieve.core.numerics.program import assemble
+from curvesieve.core.numerics.program import OPCODES, assemble
 from curvesieve.core.rules.rule import Bound, Clause, Trend, TurningPoints
 from curvesieve.core.verdicts.evidence import Evidence
 from curvesieve.core.verdicts.flaws import SMALLEST_JUMP, scan_line
@@ -90,7 +90,11 @@ class _Check:
         self.rounding = ROUNDING * max(self.span, *map(abs, evidence.extremes))
         self.proof, self.share = proof, 0.05 if proof.faults else 1.0
         claim = clause.claim
-        tree = with_single_saturations(with_guards(tree) if len(formula.free) > 1 else tree)
+        if len(formula.free) > 1 and formula.plain.typed.any():
+            tree = with_guards(tree)
+        code = formula.program.code
+        if (code[code[code[:, 0] == OPCODES["/"], 2], 0] == OPCODES["+"]).any():
+            tree = with_single_saturations(tree)
         if clause.condition and clause.region() is None and len(formula.free) > 1:
             tree = assuming(clause.condition, tree)
         margin = call("-", tree, claim.limit) if isinstance(claim, Bound) else tree

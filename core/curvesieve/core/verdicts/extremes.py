@@ -13,8 +13,8 @@ from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.tree import call
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.numerics.intervals import STEP, TYPED_STEP
-from curvesieve.core.numerics.line_walks import next_suspect
 from curvesieve.core.progress import Progress
+from curvesieve.core.verdicts.flaws import LineScan
 from curvesieve.core.verdicts.limits import sides
 from curvesieve.core.verdicts.lowest import find_lowest
 from curvesieve.core.verdicts.proof import Survey, survey
@@ -167,21 +167,13 @@ def solve(formula: Formula, axis: Axis, others: Mapping[str, float], target: flo
 
 def _crossings(side: Subject, miss: Subject) -> tuple[list[float], bool]:
     """The roots among the stretches where the sign of the miss may change, and whether those are all."""
-    ranges, effort = side.ranges, Effort(side)
-    (x, stop), cell, first_width = ranges.box[0].tolist(), ranges.box.copy(), math.inf
+    scan = LineScan(side, Effort(side), side.ranges.box, 0, STEP | TYPED_STEP)
     roots: list[float] = []
-    while len(roots) < MOST_SOLUTIONS and effort.remains():
-        x, (low, high, *_, flags) = next_suspect(
-            effort.machine(), side.plain, effort.fuel, side.target, STEP | TYPED_STEP, cell, ranges.grain, 0,
-            x, stop, first_width,
-        )  # fmt: skip
-        if flags:
-            effort.fuel[0] -= 5000
-            first_width = x - high
-            roots += _roots_in(miss, low, high)
-        if x >= stop:
-            return roots, True
-    return roots, False
+    for low, high, *_ in scan:
+        roots += _roots_in(miss, low, high)
+        if len(roots) >= MOST_SOLUTIONS:
+            break
+    return roots, scan.finished
 
 
 def _stays(miss: Subject, low: float, high: float) -> bool:

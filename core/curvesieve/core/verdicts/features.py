@@ -146,6 +146,7 @@ class _Turns:
                     doubted.append((turn, in_bin))
         if doubted:
             lefts, rights, sizes = np.array([(*self.windows[turn][2:], size) for turn, size in doubted]).T
+            sizes *= np.sign([self.rises[turn] for turn, _ in doubted])
             denied = self.support.denies_bumps(self.trace.axis, lefts, rights, sizes)
             heights |= {turn: (size, 2) for (turn, size), no in zip(doubted, denied, strict=True) if no}
         trace, spikes = self.trace, []

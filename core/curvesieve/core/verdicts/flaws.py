@@ -1,6 +1,7 @@
 """What is wrong at the stretches of a line that interval arithmetic cannot clear."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,12 +21,12 @@ Nature = Literal[
 limit. A `guarded` point is a hole that the formula fills itself, and a `seam` turned out to be continuous."""
 FAULTS = ("pole", "overflow", "undefined", "jump", "restless")
 
-SMALLEST_JUMP = 1e-9
+SMALLEST_JUMP = 1e-10
 """As a share of the span."""
 _SMALLEST_STEP = 1e-6
 _POINT = 1e-6
 """Rounding may blur a single point over this share of the range."""
-_MARGIN = 1e-10
+_MARGIN, _MOST_BLUR = 1e-10, 1e-3
 _MOST_STEPS, _MOST_SEAMS = 3, 60
 _CLASSIFYING = 6000
 """The steps that take as long as looking at one suspect."""
@@ -65,6 +66,29 @@ class Flaw:
         return box
 
 
+class LineScan:
+    """The stretches of a line that keep a flag of `mask`, from low to high, while the effort lasts."""
+
+    def __init__(self, subject: Subject, effort: Effort, line: Floats, axis: int, mask: int) -> None:
+        self._subject, self._effort, self._cell, self._axis = subject, effort, line.copy(), axis
+        self.mask = mask
+        self.reached, self.stop = line[axis].tolist()
+        self.finished = False
+
+    def __iter__(self) -> Iterator[Suspect]:
+        subject, effort, first_width = self._subject, self._effort, math.inf
+        while not self.finished and effort.remains():
+            self.reached, suspect = next_suspect(
+                effort.machine(), subject.plain, effort.fuel, subject.target, self.mask, self._cell,
+                subject.ranges.grain, self._axis, self.reached, self.stop, first_width,
+            )  # fmt: skip
+            self.finished = self.reached >= self.stop
+            if suspect[-1]:
+                effort.fuel[0] -= _CLASSIFYING
+                first_width = self.reached - suspect[1]
+                yield suspect
+
+
 def scan_line(
     subject: Subject, effort: Effort, line: Floats, axis: int, most_faults: int | None
 ) -> tuple[list[Flaw], bool]:
@@ -72,25 +96,19 @@ def scan_line(
 
     With `most_faults` the scan ends at that many, and passes typed steps by once it has met a few.
     """
+    scan, faults, steps = LineScan(subject, effort, line, axis, FLAGS), 0, 0
     flaws: list[Flaw] = []
-    (x, stop), cell, grain = line[axis].tolist(), line.copy(), subject.ranges.grain
-    mask, first_width, faults, steps = FLAGS, math.inf, 0, 0
-    while effort.remains():
-        x, suspect = next_suspect(
-            effort.machine(), subject.plain, effort.fuel, subject.target, mask, cell, grain, axis,
-            x, stop, first_width,
-        )  # fmt: skip
-        if suspect[-1]:
-            effort.fuel[0] -= _CLASSIFYING
-            flaws.append(flaw := _classify(subject, line, axis, suspect))
-            first_width = x - flaw.high
-            faults += flaw.is_fault
-            steps += flaw.nature == "step"
-            if most_faults and (steps >= _MOST_STEPS or len(flaws) >= _MOST_SEAMS):
-                mask &= ~TYPED_STEP
-        if x >= stop or faults == most_faults:
-            return flaws, x >= stop and all(flaw.nature != "unresolved" for flaw in flaws)
-    return flaws + _sampled(subject, line, axis, x, stop), False
+    for suspect in scan:
+        flaws.append(flaw := _classify(subject, line, axis, suspect))
+        faults += flaw.is_fault
+        steps += flaw.nature == "step"
+        if faults == most_faults:
+            break
+        if most_faults and (steps >= _MOST_STEPS or len(flaws) >= _MOST_SEAMS):
+            scan.mask &= ~TYPED_STEP
+    if not scan.finished and not faults:
+        flaws += _sampled(subject, line, axis, scan.reached, scan.stop)
+    return flaws, scan.finished and all(flaw.nature != "unresolved" for flaw in flaws)
 
 
 def _sampled(subject: Subject, line: Floats, axis: int, start: float, stop: float) -> list[Flaw]:
@@ -154,7 +172,8 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
             across = heights[-1] - heights[0]
             size = across if abs(across) > allowed else max(heights) - min(heights)
             return flaw("step" if typed else "jump", size)
-    clearance = max((limit.clearance for limit in limits), default=0)
+    # Rounding that blurs more than this shows in the curve, so it must not be excused.
+    clearance = min(max((limit.clearance for limit in limits), default=0), _MOST_BLUR * extent)
     if len(failed) or flags & (POLE | STEP | TYPED_STEP) == POLE:
         value, error = levels[0] if levels else (math.nan, 0)
         return flaw("hole", 0.0 if abs(value) <= 2 * error else value, clearance)

@@ -13,6 +13,8 @@ from curvesieve.core.verdicts.shape import inspect_shape
 from curvesieve.core.verdicts.subject import Subject, prepare
 from curvesieve.core.verdicts.verdict import Verdict
 
+_SOUND = "that it is defined, bounded and continuous"
+_RIDGE = "that it has a limit at every one of the points where it is undefined"
 _ADVICE = "Narrow the range or raise the effort."
 
 
@@ -24,7 +26,7 @@ def judge(
     writer = Writer(subject, evidence)
     proof = survey(subject, MOST_FAULTS, evidence.nearby)
     findings = writer.flaws(proof) if proof.flaws else []
-    doubts = [] if proof.complete else ["that it is defined, bounded and continuous"]
+    doubts = [] if proof.complete else [_RIDGE if len(subject.free) > 1 and proof.has_holes else _SOUND]
     if not proof.faults:
         shape = inspect_shape(subject, evidence, proof)
         findings += writer.features(shape.features) if shape.features else []

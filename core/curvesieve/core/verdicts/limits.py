@@ -46,6 +46,9 @@ def approach(
     ]
     if not points:
         return Limit(math.copysign(math.inf, rows[0][3]), 0, nearest) if math.isinf(rows[0][3]) else None
+    # Some points are exact by luck. Each counts as blurred as the next few, with which it is compared.
+    blurs = [blur for _, blur, _ in points]
+    points = [(value, max(blurs[i : i + 7]), distance) for i, (value, _, distance) in enumerate(points)]
     clearance = next((d for _, blur, d in points if blur < _CLEAR * subject.scale), nearest)
     changes = [(near[0] - far[0], near[1] + far[1]) for near, far in pairwise(points)]
     first = next((i for i, (change, blur) in enumerate(changes) if abs(change) > 4 * blur), len(changes))

@@ -66,12 +66,12 @@ class Support:
         return Swings(unseen, unseen & (denied | blind * bool(evidence.nearby)), cyclic)
 
     def denies_bumps(self, axis: int, lefts: Floats, rights: Floats, heights: Floats) -> Bools:
-        """Whether the data lacks bumps of these heights over the chords from `lefts` to `rights`."""
+        """Whether the data lacks bumps of these signed heights over the chords from `lefts` to `rights`."""
         positions = self.evidence.tracks[axis].positions
         starts = positions[(np.searchsorted(positions, lefts, "right") - 1).clip(0)]
         stops = positions[np.searchsorted(positions, rights).clip(max=len(positions) - 1)]
         _, denied, seen = self._regress(axis, starts, stops, (lefts, rights, heights))
-        lacking: Bools = denied | ~(seen >= heights / 4)
+        lacking: Bools = denied | ~(seen >= np.abs(heights) / 4)
         return lacking
 
     def _regress(
@@ -96,7 +96,7 @@ class Support:
                 way = (rows[axis] - left) / (right - left)
                 chord = self._values(rows, axis, left) * (1 - way) + self._values(rows, axis, right) * way
                 # Gentle curvature that is real must not vouch for a bump on top of it.
-                on_bump = (way > 0) & (way < 1) & (np.abs(curve - chord) > height / 8)
+                on_bump = (way > 0) & (way < 1) & ((curve - chord) / height > 1 / 8)
                 feature = np.where(on_bump, curve - chord, 0)
             valid = (slots < counts[:, np.newaxis]) & np.isfinite(feature + curve)
             seen = feature.max(axis=1, where=valid, initial=-np.inf) - feature.min(
