@@ -105,6 +105,10 @@ def test_a_stretch_without_values_is_given_from_end_to_end(text, stretch):
     assert verdict_of(text, evidence_of({"x": X}, X)).findings[0].stretch == pytest.approx(stretch, abs=2e-3)
 
 
+def test_a_hole_that_is_filled_with_the_wrong_value_warns():
+    assert summary(verdict_of("if(x == 0, 0, sin(x)/x)", evidence_of({"x": X}, X)))[1] == ("jump", "warning")
+
+
 def test_a_typed_step_warns():
     verdict = verdict_of("if(x < 0.43, x, x + 0.5)", evidence_of({"x": X}, X))
     assert summary(verdict) == ("accepted", ("jump", "warning"))

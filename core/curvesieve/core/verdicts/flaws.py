@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.numerics.intervals import CLASH, EMPTY, FLAGS, OUTSIDE, POLE, STEP, TYPED_STEP
+from curvesieve.core.numerics.intervals import CLASH, EMPTY, FLAGS, POLE, STEP, TYPED_STEP
 from curvesieve.core.numerics.line_walks import Suspect, next_suspect
 from curvesieve.core.verdicts.limits import sides
 from curvesieve.core.verdicts.ranges import point_on
@@ -142,7 +142,8 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
     if plain_pole and is_point:
         return flaw("pole")
     inside = np.append(np.minimum(low + (high - low) * _INSIDE, high), position)
-    values = subject.along(line, axis, inside)[:, 3]
+    probed = subject.along(line, axis, inside)
+    values = probed[:, 3]
     failed = inside[~np.isfinite(values)]
     if len(failed) and (
         not is_point or ends.low == ends.high or (not flags & POLE and len(set(failed)) > 16)
@@ -163,8 +164,13 @@ def _classify(subject: Subject, line: Floats, axis: int, suspect: Suspect) -> Fl
         return flaw("restless")
     # A bounded curve that seemed to head for a pole only settles very slowly.
     levels = [(limit.value, limit.error) for limit in limits if math.isfinite(limit.value)]
-    if not flags & (POLE | CLASH | OUTSIDE):
-        levels[1:1] = [(value, 0.0) for value in values.tolist()]
+    if flags & (STEP | TYPED_STEP) and len(levels) == len(limits):
+        # A single point can stand apart from equal limits. Values that rounding blurs say nothing.
+        levels[1:1] = [
+            (value, 0.0)
+            for below, above, doubts, value in probed.tolist()
+            if int(doubts) in (STEP, TYPED_STEP) or (not doubts and above - below <= tolerance)
+        ]
     if levels:
         heights = [level for level, _ in levels]
         allowed = tolerance + 4 * max(error for _, error in levels) + 1e-14 * max(map(abs, heights))
