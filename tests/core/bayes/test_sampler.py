@@ -68,7 +68,7 @@ def test_a_mode_that_obeys_is_weighed_against_a_distant_one_that_does_not():
             + proportion(excess, 100)
         )
 
-    falling = -0.587 * X
+    falling = -0.596 * X
     exact = moments(density, [np.linspace(-4.5, 2, 300), np.linspace(-1, 0.05, 4200)])
     result = fitted({"x": X, "y": falling}, ["increasing", "y <= 1000"], **KNOWN_NOISE)
     assert 0.1 < np.mean(result.fits["with_rules"].parameters["x"].draws > 0) < 0.9
