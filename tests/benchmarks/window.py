@@ -1,22 +1,18 @@
 """The window's latency, frame rate and stalls. Run it on a screen, or under `xvfb-run -a`."""
 
 import resource
-import tempfile
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from curvesieve.core import examples
-from curvesieve.gui.application import prepare_application
-from curvesieve.gui.jobs import stop_all_jobs
 from tests.benchmarks.timing import show
 from tests.benchmarks.workloads import regression_formulas, write_plant_table
-from tests.gui.user import User
+from tests.gui.user import scripted_user
 
 
 class Stalls:
@@ -99,13 +95,12 @@ def close(user):
         user.press("Don't save")
 
 
-def main(folder):
+def main(user, folder):
     typical = [
         "8.9065/cos(cos(exp(sin(t+1))-2))",
         "6.5+logm2(abs(logm2(t)-9.864973)^(-2.157))",
         "16-(t-930)^2/6000",
     ]
-    user = User()
     user.open_example()
     user.type(user.bench.bar.field, typical[0] + "+a")
     show("work", "result", "longest stall (ms)")
@@ -143,13 +138,8 @@ def main(folder):
     )
     keystrokes(user, "1,000,000 rows", ["3.5+2*ln(x1)"])
     pan_and_zoom(user, "1,000,000 rows")
-    user.leave()
-    stop_all_jobs()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        QStandardPaths.setTestModeEnabled(True)
-        prepare_application()
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        main(Path(scratch))
+    with scripted_user() as (user, scratch):
+        main(user, scratch)

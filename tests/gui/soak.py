@@ -2,11 +2,10 @@
 
 import gc
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPoint, QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,11 +21,9 @@ from PySide6.QtWidgets import (
 from curvesieve.core import analyse
 from curvesieve.core.examples import EXAMPLES
 from curvesieve.core.export.summary import summary
-from curvesieve.gui.application import prepare_application
 from curvesieve.gui.controls import Choice, NumberField
-from curvesieve.gui.jobs import stop_all_jobs
 from curvesieve.gui.welcome import EXAMPLES as EXAMPLE_NAMES
-from tests.gui.user import LEFT, User
+from tests.gui.user import LEFT, scripted_user
 
 FORMULAS = [
     "t/70",
@@ -168,11 +165,8 @@ def resident_megabytes():
 if __name__ == "__main__":
     errors = []
     sys.excepthook = lambda *error: (errors.append(error[1]), sys.__excepthook__(*error))
-    with tempfile.TemporaryDirectory() as scratch:
-        QStandardPaths.setTestModeEnabled(True)
-        prepare_application()
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        monkey = Monkey(User(), int((sys.argv[2:] or [0])[0]), Path(scratch))
+    with scripted_user() as (user, scratch):
+        monkey = Monkey(user, int((sys.argv[2:] or [0])[0]), scratch)
         for count in range(1, int(sys.argv[1]) + 1):
             monkey.act()
             if count % 100 == 0:
@@ -182,6 +176,4 @@ if __name__ == "__main__":
                     f"{count} actions, {len(errors)} errors, {resident_megabytes()} MB",
                     flush=True,
                 )
-        monkey.user.leave()
-        stop_all_jobs()
     sys.exit(len(errors))

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from curvesieve.core.search.options import SearchOptions
+from tests.gui.screenshots import follow_tutorial
 
 
 @pytest.fixture
@@ -85,3 +86,10 @@ def test_a_search_streams_into_the_table_and_stop_keeps_what_was_found(user):
     assert {row.status for row in found} == {"accepted"}
     user.menu("Edit", "Undo: Search")
     assert len(user.column("Name")) == 4
+
+
+def test_the_tutorial_ends_with_a_single_peak_that_beats_the_quartic(user):
+    follow_tutorial(user, lambda name, widget: None)
+    analysis = user.document.analysis
+    assert analysis["H2 quartic"].status == "rejected"
+    assert analysis.best.test.mse < analysis["H2 quartic"].test.mse

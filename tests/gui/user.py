@@ -1,13 +1,27 @@
 """Works the real window by clicks and keys, for tests, benchmarks and screenshots."""
 
+import tempfile
 import time
+from contextlib import contextmanager
+from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import (
+    QCoreApplication,
+    QEvent,
+    QMimeData,
+    QPoint,
+    QPointF,
+    QSettings,
+    QStandardPaths,
+    Qt,
+    QUrl,
+)
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLineEdit, QMenu
 
-from curvesieve.gui.jobs import Job
+from curvesieve.gui.application import prepare_application
+from curvesieve.gui.jobs import Job, stop_all_jobs
 from curvesieve.gui.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -173,3 +187,16 @@ class User:
 
     def curves(self):
         return {line.label: line for line in self.bench.plots.canvas.figure.lines}
+
+
+@contextmanager
+def scripted_user():
+    """For scripts: a user and a scratch folder, with none of the real user's settings touched."""
+    with tempfile.TemporaryDirectory() as scratch:
+        QStandardPaths.setTestModeEnabled(True)
+        prepare_application()
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, f"{scratch}/settings")
+        user = User()
+        yield user, Path(scratch)
+        user.leave()
+        stop_all_jobs()

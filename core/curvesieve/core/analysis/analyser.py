@@ -161,6 +161,5 @@ def _recommendation(rows: Sequence[Assessment], ranks: dict[int, int | None], st
     formulas = sum(row.parsimony is not None for row in rows)
     kind = study.weighing.kind
     # The pooled noise is a fair yardstick for the RMSE only where all rows scatter alike.
-    return recommend(
-        accepted, formulas, study.rows.settings, study.rows.noise if kind == "equal" else None, kind
-    )
+    noise = study.rows.noise if kind == "equal" else None
+    return recommend(accepted, formulas, study.rows.settings, noise, kind, bool(study.rules))

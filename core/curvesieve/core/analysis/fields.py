@@ -47,7 +47,7 @@ def verdict_text(row: Assessment) -> str:
 def remarks(row: Assessment) -> list[str]:
     """Everything there is to say about a row in sentences."""
     overruling = row.candidate.overruling
-    said = [str(row.error or ""), *(finding.message for finding in row.findings)]
+    said = [str(row.error or ""), *(f"{finding.message}." for finding in row.findings)]
     said.append(row.verdict.reason if row.verdict else "")
     said.append(f"Overruled: {overruling.reason}" if overruling else "")
     said += row.model.fit.notes if row.model and row.model.fit else ()

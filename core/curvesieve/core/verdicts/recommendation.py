@@ -33,14 +33,19 @@ class Recommendation:
 
 
 def recommend(
-    accepted: Sequence[Contender], formulas: int, settings: int, noise: Noise | None, weights: str = "equal"
+    accepted: Sequence[Contender],
+    formulas: int,
+    settings: int,
+    noise: Noise | None,
+    weights: str = "equal",
+    has_rules: bool = False,
 ) -> Recommendation:
     """Of the accepted formulas that describe the data about equally briefly, those of the lowest entropy."""
     useful = [contender for contender in accepted if contender.accuracy.r2 >= MIN_R2]
     if not useful:
         if not formulas:
             return Recommendation((), "There is no formula to judge yet.")
-        cause = "no formula is proven sound over the operating range"
+        cause = "no formula is proven sound over the operating range" + " and within your rules" * has_rules
         if accepted:
             cause = f"no sound formula explains the measurements (training R² of {MIN_R2} or more)"
         return Recommendation((), f"Trust none: {cause}.")
@@ -55,7 +60,8 @@ def recommend(
     if len(chosen) > 1:
         reason = f"they are {sound}, and neither the data nor the entropy tells them apart"
     elif len(accepted) == 1:
-        proven = "you accepted" if best.overruled else "proven sound over the operating range"
+        scope = "and within your rules" if has_rules else "over the operating range"
+        proven = "you accepted" if best.overruled else f"proven sound {scope}"
         reason = f"it is the only formula {proven}" if formulas > 1 or best.overruled else f"it is {proven}"
     elif len(close) == 1:
         reason = f"of the {len(accepted):,} {sound} formulas it fits best for its size{basis}"
