@@ -1,10 +1,12 @@
 """The entry point of `curvesieve`."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from curvesieve.core.errors import InputError
 from curvesieve.gui.platform_check import missing_requirement
 
 
@@ -13,11 +15,39 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "files", nargs="*", type=Path, metavar="FILE", help="a project, or data and formula files"
     )
+    exporting = parser.add_argument_group("exporting a project without a window")
+    exporting.add_argument(
+        "--export", type=Path, metavar="FILE", help="a plot (.png .svg) or the report (.pdf .html)"
+    )
+    exporting.add_argument(
+        "--plot", metavar="NAME", help="the plot, such as Residuals; with it a .pdf is a plot too"
+    )
+    exporting.add_argument("--width", type=float, metavar="MM", help="of the plot")
+    exporting.add_argument("--height", type=float, metavar="MM", help="of the plot")
+    exporting.add_argument("--dpi", type=float, dest="resolution", metavar="N", help="of a PNG")
     args = parser.parse_args(arguments)
-    if problem := missing_requirement():
-        print(f"curvesieve: {problem}", file=sys.stderr)
+    size = {
+        name: value
+        for name in ("width", "height", "resolution")
+        if (value := getattr(args, name)) is not None
+    }
+    if (args.export and len(args.files) != 1) or (not args.export and (size or args.plot)):
+        parser.error("to export, give one project and --export FILE")
+    if args.export and sys.platform == "linux":
+        # Elsewhere Qt needs no screen anyway, and finds its fonts only through the system's own platform.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    try:
+        if problem := missing_requirement():
+            raise InputError(problem)
+        # Qt is imported only now that it is known to load.
+        if args.export:
+            from curvesieve.gui.exporting.unattended import export_project
+
+            export_project(args.files[0], args.export, args.plot, size)
+            return 0
+    except InputError as error:
+        print(f"curvesieve: {error}", file=sys.stderr)
         return 2
-    # Qt is imported only now that it is known to load.
     from curvesieve.gui.application import run_window
 
     return run_window(args.files)

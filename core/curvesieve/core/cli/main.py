@@ -18,6 +18,7 @@ COMMANDS = {
     "search": "Find sound formulas for the measurements.",
     "bayes": "Fit a Bayesian model, without and with rules that are typed or discovered.",
     "run": "Score a saved project.",
+    "export": "Write a saved project's table, workbook or formula to a file.",
 }
 
 
@@ -40,7 +41,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parser.parse_args(words)
     try:
         output = args.run(args)
-        print(json.dumps(_strict(output.json()), allow_nan=False) if args.json else output.text(), flush=True)
+        print(
+            json.dumps(strict_json(output.json()), allow_nan=False) if args.json else output.text(),
+            flush=True,
+        )
     except InputError as error:
         print(f"curvesieve-cli: {error}", file=sys.stderr)
         return 2
@@ -67,12 +71,12 @@ def _join_formulas(words: Sequence[str]) -> list[str]:
     return joined
 
 
-def _strict(value: object) -> object:
+def strict_json(value: object) -> object:
     """The same data with None for every number that JSON cannot hold."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
+        return {key: strict_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
+        return [strict_json(item) for item in value]
     return value

@@ -117,7 +117,7 @@ class Sheet:
         lines = iter(cells)
         first = list(islice(lines, 50))
         for index, column in enumerate(zip(*first, strict=False)):
-            longest = max(len(c) if isinstance(c, str) else 18 if isinstance(c, Date) else 10 for c in column)
+            longest = max(len(c) if type(c) is str else 18 if isinstance(c, Date) else 10 for c in column)
             self.page.set_column(index, index, min(max(longest, 10), 48) + 2)
         self.page.freeze_panes(1, 0)
         for part in (first, lines):
@@ -155,8 +155,9 @@ class Sheet:
 class LiveCell(str):
     """One of our own cell formulas, with the value to show until it is recalculated."""
 
-    value: float | str = ""
+    value: float | str
 
-    def showing(self, value: float) -> "LiveCell":
-        self.value = value if math.isfinite(value) else "#N/A"
-        return self
+    def __new__(cls, text: str, value: float | None) -> "LiveCell":
+        cell = super().__new__(cls, text)
+        cell.value = "" if value is None else value if math.isfinite(value) else "#N/A"
+        return cell

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from threading import Lock
 
-from curvesieve.core.formulas.latex import name_latex, to_latex
-from curvesieve.core.formulas.tree import Call, Node, call, size
+from curvesieve.core.formulas.latex import equation_terms, name_latex
+from curvesieve.core.formulas.tree import Node, size
 
 MAX_SIZE = 150
 """Larger formulas are unreadable when typeset, and slow to set."""
@@ -16,12 +16,9 @@ def typeset(response: str, tree: Node, colour: str, width: float, digits: int | 
     """`response = formula` as lines of SVG, broken between terms to suit `width`; none if it is too large."""
     if size(tree) > MAX_SIZE:
         return []
-    terms = []
-    while isinstance(tree, Call) and tree.function in ("+", "-"):
-        terms.append(to_latex(call(tree.function, 0, tree.arguments[1]), digits).removeprefix("0 "))
-        tree = tree.arguments[0]
-    lines = [f"{name_latex(response)} = {to_latex(tree, digits)}"]
-    for term in reversed(terms):
+    first, *terms = equation_terms(tree, digits)
+    lines = [f"{name_latex(response)} = {first}"]
+    for term in terms:
         if _set(f"{lines[-1]} {term}", colour)[1] <= width:
             lines[-1] += f" {term}"
         else:

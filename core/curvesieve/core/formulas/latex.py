@@ -4,7 +4,7 @@ import re
 
 from curvesieve.core.formulas.functions import BINDING, FUNCTIONS
 from curvesieve.core.formulas.printer import ATOM, Piece, number_text, operands
-from curvesieve.core.formulas.tree import Call, Name, Node, Number, fold
+from curvesieve.core.formulas.tree import Call, Name, Node, Number, call, fold
 
 _BRACKETS = r"\left({}\right)"
 _SIGNS = {"*": r"\cdot", "<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\land", "or": r"\lor"}
@@ -25,6 +25,17 @@ def to_latex(tree: Node, digits: int | None = None) -> str:
         return name_latex(node.name if isinstance(node, Name) else node.text), ATOM
 
     return fold(tree, visit)[0]
+
+
+def equation_terms(tree: Node, digits: int | None = None) -> list[str]:
+    """The terms of a sum, each but the first with its sign, so that lines can be broken between them."""
+    terms = []
+    while isinstance(tree, Call) and tree.function in ("+", "-"):
+        terms.append(to_latex(call(tree.function, 0, tree.arguments[1]), digits).removeprefix("0 "))
+        tree = tree.arguments[0]
+    # As the left side of a sum, a comparison or a choice keeps its brackets.
+    first = to_latex(call("+", tree, 0), digits).removesuffix(" + 0") if terms else to_latex(tree, digits)
+    return [first, *reversed(terms)]
 
 
 def name_latex(name: str) -> str:

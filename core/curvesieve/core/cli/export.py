@@ -1,0 +1,75 @@
+"""`curvesieve-cli export`."""
+
+import argparse
+import json
+from dataclasses import replace
+
+from curvesieve.core.analysis.analyser import analyse
+from curvesieve.core.analysis.results import Analysis, Assessment
+from curvesieve.core.cli import run as saved
+from curvesieve.core.cli.analysis_output import terminal_progress
+from curvesieve.core.cli.main import strict_json
+from curvesieve.core.cli.output import Output, printable
+from curvesieve.core.errors import InputError
+from curvesieve.core.export.candidate_table import candidate_cells
+from curvesieve.core.export.cells import TABLE_KINDS, suffix_of, write_table
+from curvesieve.core.export.code.catalogue import CODE_SUFFIXES, write_code
+from curvesieve.core.export.code.handover import hand_over
+from curvesieve.core.export.summary import summary
+from curvesieve.core.export.value_tables import curve_cells, data_cells
+from curvesieve.core.export.workbook import write_workbook
+from curvesieve.core.files import replacing
+from curvesieve.core.project.view import View
+
+SUFFIXES = (".csv", ".xlsx", ".json", *CODE_SUFFIXES)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    saved.configure(parser)
+    parser.add_argument(
+        "--to", metavar="FILE", required=True, help=f"its suffix is one of {' '.join(SUFFIXES)}"
+    )
+    parser.add_argument(
+        "--candidate",
+        metavar="NAME",
+        help="only this one; default: all, or for code the first recommended one",
+    )
+    parser.add_argument(
+        "--table",
+        choices=("candidates", "curves", "data"),
+        help="write just this table to .csv or .xlsx; default: the candidates, or for .xlsx the whole workbook",
+    )
+
+
+def run(args: argparse.Namespace) -> Output:
+    suffix = suffix_of(args.to, TABLE_KINDS.values() if args.table else SUFFIXES)
+    progress = terminal_progress()
+    analysis = analyse(saved.saved_project(args), progress)
+    rows = analysis.candidates if args.candidate is None else (analysis[args.candidate],)
+    name, notes = args.candidate, []
+    if suffix in CODE_SUFFIXES:
+        row = _recommended(analysis) if args.candidate is None else rows[0]
+        name, notes = row.name, list(write_code(args.to, hand_over(analysis, row)).notes)
+    elif suffix == ".json":
+        with replacing(args.to) as file:
+            content = summary(replace(analysis, candidates=rows))
+            file.write(json.dumps(strict_json(content), allow_nan=False, indent=1).encode())
+    elif args.table == "data":
+        write_table(args.to, data_cells(analysis.project), progress)
+    elif args.table == "curves":
+        write_table(args.to, curve_cells(analysis, View(), rows), progress)
+    elif args.table or suffix == ".csv":
+        write_table(args.to, candidate_cells(analysis, rows), progress)
+    else:
+        write_workbook(args.to, analysis, View(), rows, progress)
+    return Output(
+        lambda: {"file": args.to, "candidate": name, "notes": notes},
+        lambda: "\n".join(map(printable, [*notes, f"Wrote {args.to}."])),
+    )
+
+
+def _recommended(analysis: Analysis) -> Assessment:
+    if analysis.recommendation and analysis.recommendation.names:
+        return analysis[analysis.recommendation.names[0]]
+    names = ", ".join(f"'{row.name}'" for row in analysis.candidates[:10]) or "none"
+    raise InputError(f"No formula is recommended, so name one with --candidate. The project has: {names}.")

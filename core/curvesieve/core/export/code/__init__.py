@@ -1,0 +1,1 @@
+"""A formula as source code in other languages."""
