@@ -135,7 +135,7 @@ def run_vba(sources, points, folder):
         )
         lines += f"Try{i} = Str(predict_y{i}(x, z))", "failed:", "End Function"
     x, z = (", ".join(map(repr, column)) for column in points.T.tolist())
-    lines += "Sub Main", "Dim x, z, k", f"x = Array({x})", f"z = Array({z})"
+    lines += "Sub Main", "Dim x, z, k", "On Error Resume Next", f"x = Array({x})", f"z = Array({z})"
     lines.append(f'Open "{folder / "vba.txt"}" For Output As #1')
     for i in range(len(sources)):
         lines += "For k = 0 To UBound(x)", f"Print #1, Try{i}(x(k), z(k))", "Next"

@@ -14,9 +14,9 @@ from curvesieve.core.export import workbook
 from curvesieve.core.export.code.catalogue import formula_code
 from curvesieve.core.export.code.handover import hand_over
 from curvesieve.core.formulas.functions import FUNCTIONS
+from curvesieve.core.formulas.parser import parse
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tree import Call, Name, names
-from curvesieve.core.formulas.parser import parse
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.choices import make_project
@@ -29,7 +29,7 @@ from tests.naive.formulas import random_tree
 
 pytestmark = pytest.mark.validation
 
-X = [-30, -8, -2.5, -1, -0.5, -0.07, -3e-4, 0, 1e-9, 0.004, 0.3, 0.5, 1, 1.5, 2, 2.5, 5.3, 8, 30]
+X = [-30, -8, -2.5, -1, -0.5, -0.07, -3e-4, 0, 1.37e-7, 0.004, 0.3, 0.5, 1, 1.5, 2, 2.5, 5.3, 8, 30]
 POINTS = np.array([(x, X[(7 * i + shift) % len(X)]) for shift in (0, 3, 15) for i, x in enumerate(X)], float)
 NAMES = (
     "=1+1",

@@ -64,7 +64,7 @@ class _Lowering:
         if self._has_nan and (is_odd or (node.function == "^" and given[0] < 0)):
             return self._number(value)
         if not math.isfinite(value):
-            return self._call("sqrt", self._number(-1.0))  # It fails only when it is reached.
+            return self._failure()
         made = self._lower(node.function, arguments)
         self._constants[made] = value
         self._fallible.discard(made)
@@ -99,6 +99,10 @@ class _Lowering:
         if not is_safe or self._fallible.intersection(arguments):
             self._fallible.add(node)
         return node
+
+    def _failure(self) -> Node:
+        """For a language without NaN: an error that is raised only when it is reached."""
+        return self._call("sqrt", self._number(-1.0))
 
     def _unless_nan(self, function: str, arguments: list[Node], result: Node) -> Node:
         for argument in arguments if function in self._hides_nan else ():
@@ -136,6 +140,10 @@ class _Lowering:
             # 0^0 is an error there. The base still counts, in case it is undefined.
             unit = self._call("+", self._one, self._call("*", self._zero, base))
             return self._call("if", self._call("==", exponent, self._zero), unit, made)
+        is_odd_root = fixed_exponent and not is_whole and abs(1 / fixed_exponent % 2 - 1) < 1e-9
+        if not self._has_nan and is_odd_root and not (isinstance(base, Call) and base.function == "abs"):
+            # A spreadsheet makes -2 of (-8)^(1/3), which has no value on the screen.
+            return self._call("if", self._call("<", base, self._zero), self._failure(), made)
         # NaN^0 and 1^NaN are 1.
         suspects = [base] * (not fixed_exponent) + [exponent] * (fixed_base in (None, 1))
         return self._unless_nan("^", suspects, made)
