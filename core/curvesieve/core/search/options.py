@@ -4,12 +4,11 @@ import math
 from dataclasses import dataclass
 
 from curvesieve.core.errors import InputError
+from curvesieve.core.formulas.tree import Call, Node, Number, walk
 
 OPERATORS = {
-    "+": "+ −",
-    "*": "×",
     "/": "÷",
-    "square": "x²",
+    "square": "x², x³",
     "^": "xⁿ",
     "sqrt": "√x",
     "exp": "exp",
@@ -22,8 +21,10 @@ OPERATORS = {
     "abs": "|x|",
     "logm": "guarded ln",
 }
-"""The selectable operators with their labels. The whole may always be scaled and offset."""
-DEFAULT_OPERATORS = frozenset(("+", "*", "/", "square", "^", "sqrt", "exp", "ln", "tanh"))
+"""The selectable operators with their labels."""
+ALWAYS = frozenset(("+", "-", "*", "negate"))
+"""No constant can enter a formula without these."""
+DEFAULT_OPERATORS = frozenset(("/", "square", "^", "sqrt", "exp", "ln", "tanh"))
 
 SIZES = (5, 100)
 MAX_SECONDS = 86_400.0
@@ -50,9 +51,19 @@ class SearchOptions:
             raise InputError(f"A search needs at least 1 evaluation, not {self.evaluations}.")
         if self.seed < 0:
             raise InputError(f"The seed must not be negative, but is {self.seed}.")
-        if unknown := sorted(set(self.operators) - OPERATORS.keys()):
+        if unknown := sorted(set(self.operators) - OPERATORS.keys() - ALWAYS):
             raise InputError(
                 f"'{unknown[0]}' is no operator of the search. Choose from: {' '.join(OPERATORS)}"
             )
         if not SIZES[0] <= self.max_size <= SIZES[1]:
             raise InputError(f"The largest size must be from {SIZES[0]} to {SIZES[1]}, not {self.max_size}.")
+
+    def allows(self, tree: Node) -> bool:
+        """Whether a formula uses the chosen operators only."""
+        for node in walk(tree):
+            match node:
+                case Call("^", (_, Number(2.0 | 3.0))) if "square" in self.operators:
+                    continue
+                case Call(function) if function not in ALWAYS and function not in self.operators:
+                    return False
+        return True

@@ -1,30 +1,41 @@
 """The search for formulas that fit the measurements and pass the verdict."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from numba.core.event import install_listener
 
 from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
-from curvesieve.core.fitting.library import fit_library
 from curvesieve.core.formulas.formula import Formula
-from curvesieve.core.metrics.description_length import parsimony
 from curvesieve.core.metrics.replicates import Noise, group_settings
 from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.numerics.axis import Axis
-from curvesieve.core.numerics.evaluator import evaluate
-from curvesieve.core.numerics.program import assemble
-from curvesieve.core.progress import Progress
+from curvesieve.core.progress import Cancelled, Progress
 from curvesieve.core.rules.rule import Rule
+from curvesieve.core.search.budget import Budget, Stopwatch
+from curvesieve.core.search.examiner import Examiner
+from curvesieve.core.search.explorer import Explorer
 from curvesieve.core.search.options import SearchOptions
+from curvesieve.core.search.points import Measured
+from curvesieve.core.search.selection import Offer, select
 from curvesieve.core.verdicts.evidence import Evidence
-from curvesieve.core.verdicts.judge import passes
+from curvesieve.core.verdicts.recommendation import MIN_R2
+
+MIN_SETTINGS = 3
+FIRST_ROWS, LATER_ROWS, FINAL_ROWS = 500, 2500, 20_000
+"""Formulas grow on the first two counts of rows in turn, and those on offer are refitted to the third."""
+POLISH = 4e7
+"""Rows times size times constants to which the first formula is fitted, for each second of the budget."""
+REPORT_EVERY = 0.3
 
 
 @dataclass(frozen=True)
 class Found:
-    """Sound formulas, the shortest description first, and what the user should know about them."""
+    """Sound formulas, the best first, and what the user should know about them."""
 
     formulas: tuple[Formula, ...] = ()
     notes: tuple[str, ...] = ()
@@ -40,20 +51,110 @@ def search(
     options: SearchOptions | None = None,
     progress: Progress | None = None,
 ) -> Found:
-    """Find formulas for the response. Cancelling returns what has been found so far."""
-    progress = progress or Progress()
-    if group_settings(sample).max(initial=0) < 2:
-        raise InputError("A search needs measurements at three or more different settings.")
-    if not np.ptp(sample.response):
-        raise InputError("The response is constant, so there is nothing for a formula to explain.")
+    """Find formulas for the response that the verdict accepts and that keep the rules.
 
-    def length(formula: Formula) -> float:
-        errors = evaluate(assemble(formula.tree, formula.inputs), sample.inputs) - sample.response
-        mse, variance = float(np.mean(errors**2)), float(sample.response.var())
-        return parsimony(formula.tree, mse, len(sample), variance, noise).description_length
+    `noise` is on the scale of the `weights` once they average 1. What has been found so far goes to
+    `progress.partial` now and then, and is returned if the search is cancelled.
+    """
+    options, progress = options or SearchOptions(), progress or Progress()
+    budget = Budget(options, progress)
+    with np.errstate(all="ignore"), install_listener(Stopwatch.EVENT, budget.watch):
+        measured = Measured(sample, [axis.name for axis in axes], noise, weights)
+        settings = _count_settings(measured)
+        effort = min(1.0, max(budget.seconds, 2) * (0.1 if len(axes) == 1 else 0.015))
+        examiner = Examiner(measured.names, evidence, rules, options, effort)
+        reporter = _Reporter(examiner, budget, progress)
+        broad = measured.points(FINAL_ROWS)
+        is_long = len(broad) > 1.5 * FIRST_ROWS
+        explorer = Explorer(broad, settings, axes, rules, options, budget, examiner, reporter.report)
+        explorer.seed(measured, measured.points(FIRST_ROWS) if is_long else broad)
+        if is_long:
+            explorer.grow(0.45)
+            rows = min(round(LATER_ROWS * math.sqrt(budget.seconds / 2)), FINAL_ROWS)
+            explorer.move_to(measured.points(max(rows, 2 * FIRST_ROWS)), explorer.archive.elite(40), 0.65)
+            explorer.grow(0.78 if broad.count == len(measured) else 0.66)
+            explorer.move_to(broad, explorer.archive.elite(30), 0.92 if broad.count == len(measured) else 0.8)
+        else:
+            explorer.grow(0.93)
+        if progress.cancelled:
+            return reporter.last(explorer)
+        offers = select(explorer.archive, examiner, 400, lambda: progress.cancelled)
+        fitted = explorer.archive.points.count
+        if offers and fitted < len(measured) and not progress.cancelled:
+            leader = offers[0][0]
+            rows = round(POLISH * budget.seconds / (leader.sketch.size * max(leader.constants, 1)))
+            points = measured.points(max(rows, fitted))
+            for entry in explorer.new_archive(points).fit([leader.sketch], [leader.origin], 0):
+                if formula := examiner.sound(entry):
+                    offers[0], fitted = (entry, formula), points.count
+        notes = _notes(offers, explorer, bool(rules), fitted, len(measured))
+        return Found(tuple(formula for _, formula in offers), notes)
 
-    fits = [entry.fit for axis in axes for entry in fit_library(sample, axis, weights)]
-    sound = [fit.formula for fit in fits if fit and passes(fit.formula, evidence, rules)]
-    found = Found(tuple(sorted(sound, key=length)[:20]))
-    progress.partial(found)
-    return found
+
+class _Reporter:
+    """Tells the user how far the search is. It changes nothing that the search goes on to use."""
+
+    def __init__(self, examiner: Examiner, budget: Budget, progress: Progress) -> None:
+        self._examiner, self._budget, self._progress = examiner, budget, progress
+        self._found, self._due = Found(), REPORT_EVERY / 2
+
+    def report(self, explorer: Explorer) -> None:
+        watch, progress = self._budget.watch, self._progress
+        if watch.seconds >= self._due and not progress.cancelled:
+            self._look(explorer)
+            self._due = watch.seconds + REPORT_EVERY
+            progress.partial(self._found)
+            with suppress(Cancelled):
+                progress.report(min(self._budget.spent, 1.0), f"{self._budget.evaluations:,} formulas tried")
+
+    def last(self, explorer: Explorer) -> Found:
+        """What to return at once."""
+        if not self._found.formulas:
+            self._look(explorer)
+        return Found(self._found.formulas, ("The search was stopped early.",))
+
+    def _look(self, explorer: Explorer) -> None:
+        deadline = self._budget.watch.seconds + REPORT_EVERY / 10
+        offers = select(explorer.archive, self._examiner, 10, lambda: self._budget.watch.seconds > deadline)
+        self._found = Found(tuple(formula for _, formula in offers)) if offers else self._found
+
+
+def _count_settings(measured: Measured) -> int:
+    """The number of settings, at least in a large part of the rows. Refuses data that no search can use."""
+    settings = 0
+    for rows in (FINAL_ROWS, len(measured)):
+        if settings < MIN_SETTINGS and len(measured):
+            settings = int(group_settings(measured.sample.take(measured.choose(rows))).max()) + 1
+    if settings < MIN_SETTINGS:
+        raise InputError(
+            f"A search needs measurements at {MIN_SETTINGS} or more different settings of the inputs, "
+            f"but the training rows have {settings}. Too many curves pass through so few points."
+        )
+    response = measured.sample.response
+    if np.ptp(response) <= 1e-13 * np.abs(response).max():
+        raise InputError(
+            f"The response is {response[0]:g} on every training row, so there is nothing to explain."
+        )
+    if not 1e-140 < measured.spread < 1e140:
+        raise InputError("The response is too large or too small to square. Give it in another unit.")
+    return settings
+
+
+def _notes(
+    offers: Sequence[Offer], explorer: Explorer, has_rules: bool, fitted: int, rows: int
+) -> tuple[str, ...]:
+    advice = "Check the rules against the data, or try" if has_rules else "Try"
+    advice += " other inputs, more operators, a larger size or more time."
+    if not offers:
+        return (f"The search found no sound formula. {advice}",)
+    notes, leader = [], offers[0][0]
+    if leader.deviation**2 > 1 - MIN_R2:
+        notes.append(f"No sound formula that the search found explains the response. {advice}")
+    elif leader.sketch.size > explorer.options.max_size - 4:
+        notes.append("The best formula is about as large as allowed; a larger size may fit better.")
+    if explorer.archive.points.count < rows:
+        notes.append(
+            f"To keep to the budget, the first formula was fitted to {fitted:,} of the {rows:,} training rows and "
+            f"the others to {explorer.archive.points.count:,}. Refitting one uses all rows."
+        )
+    return tuple(notes)
