@@ -126,6 +126,9 @@ def run_vba(sources, points, folder):
     if not modules.is_dir():
         _office("--terminate_after_init", folder=folder)
     lines = ["Option VBASupport 1", "Option Explicit"]
+    # Basic prints a fixed number of decimals, so small numbers are scaled up first.
+    lines += "Function Shown(ByVal v As Double)", "Dim k", "k = 0", "Do While v <> 0 And Abs(v) < 1"
+    lines += "v = v * 10", "k = k + 1", "Loop", 'Shown = Str(v) & IIf(k > 0, "e-" & k, "")', "End Function"
     for i, text in enumerate(_numbered(sources)):
         lines += (
             text.replace("Option Explicit", ""),
@@ -133,7 +136,7 @@ def run_vba(sources, points, folder):
             f'Try{i} = "nan"',
             "On Error GoTo failed",
         )
-        lines += f"Try{i} = Str(predict_y{i}(x, z))", "failed:", "End Function"
+        lines += f"Try{i} = Shown(predict_y{i}(x, z))", "failed:", "End Function"
     x, z = (", ".join(map(repr, column)) for column in points.T.tolist())
     lines += "Sub Main", "Dim x, z, k", "On Error Resume Next", f"x = Array({x})", f"z = Array({z})"
     lines.append(f'Open "{folder / "vba.txt"}" For Output As #1')

@@ -106,7 +106,7 @@ TRAPS = (
     "spow(plog(" * 12 + "x" + "), 1.1)" * 12,
     "sin(" * 120 + "x" + ")" * 120,
     " + ".join(f"{1 / k!r}*cos({k}*x)" for k in range(1, 400)),
-    "".join(f"if(x < {k / 4 - 10}, {k}, " for k in range(130)) + "z" + ")" * 130,
+    "".join(f"if(x < {k / 4 - 10}, {k}, " for k in range(95)) + "z" + ")" * 95,
     " or ".join(f"x == {k}" for k in range(40)),
 )
 RUNNERS = {

@@ -219,10 +219,10 @@ def _chart(book: Any, analysis: Analysis, view: View, along: str, data: _Filled,
     # The ends are fixed, so that a pole does not flatten everything else.
     wide = Scale("", axis.low, axis.high, axis.logarithmic) if axis.low < axis.high else None
     high = scale_for("", rows.everything.response, 0.3, view.y_logarithmic)
+    labels = [column.label for column in rows.data.table.columns]
     for set_axis, column, scale in ((chart.set_x_axis, x, wide), (chart.set_y_axis, y, high)):
-        set_axis(
-            {"name": ["Data", 0, column], "label_position": "low", "crossing": "min", **_axis_ends(scale)}
-        )
+        title = {"name": ["Data", 0, column], "data": [labels[column - 2]]}
+        set_axis({**title, "label_position": "low", "crossing": "min", **_axis_ends(scale)})
     chart.set_title({"none": True})
     chart.set_size({"width": 900, "height": 480})
     return chart

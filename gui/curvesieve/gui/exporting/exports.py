@@ -55,12 +55,12 @@ class Exports(QObject):
             None,
             action(
                 self,
-                "Candidate &table…",
+                "&Table of candidates…",
                 self.table,
                 "Ctrl+E",
                 hint="As sorted and filtered, with every measure",
             ),
-            action(self, "Cop&y the candidate table", self.copy_candidates),
+            action(self, "Cop&y the table", self.copy_candidates),
             action(
                 self, "Curve &values…", self.curves, hint="The curves that are shown, on the entropy grid"
             ),

@@ -3,7 +3,7 @@
 from base64 import b64encode
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QEventLoop, QPointF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QImage, QPageSize, QPainter, QTextBlock, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtSvg import QSvgRenderer
 
@@ -52,6 +52,7 @@ def _html(report: Report) -> str:
 
 def _print(report: Report, buffer: QBuffer, progress: Progress) -> None:
     """Qt lays out the text around blank images, and the pictures are painted in their places as vectors."""
+    QEventLoop()  # The layout starts timers, for which a worker needs the dispatcher that this sets up.
     document, pictures = _laid_out(report)
     writer = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4))
     writer.setTitle(report.title)
@@ -82,7 +83,9 @@ def _laid_out(report: Report) -> tuple[QTextDocument, list[tuple[Plot | QSvgRend
         if isinstance(block, Plot):
             pictures.append((block, _PLOT))
         else:
-            size = (line := QSvgRenderer(block.svg)).viewBoxF().size()
+            # Without an invisible outline, Qt gives each letter a hairline in a PDF, which makes it bold.
+            line = QSvgRenderer(block.svg.replace(b"<svg ", b'<svg stroke="black" stroke-opacity="0" ', 1))
+            size = line.viewBoxF().size()
             pictures.append((line, size * min(_EQUATION_SCALE, _BODY.width() / size.width())))
         body.append(f'<p><img src="blank" width="1" height="{pictures[-1][1].height():.0f}"></p>')
         body.append(paragraph(block.caption, "muted") if isinstance(block, Plot) else "")
