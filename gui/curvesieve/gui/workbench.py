@@ -96,7 +96,6 @@ class Workbench(QStackedWidget):
         self.table.remove.enabledChanged.connect(self.remove.setEnabled)
         self.remove.setEnabled(self.table.remove.isEnabled())
         self.details.zoom_wanted.connect(self.plots.zoom_to)
-        self.bar.field.pasted_lines.connect(self.formulas.open)
         self.search.textChanged.connect(self._filter)
         self.status.chosen.connect(self._filter)
 

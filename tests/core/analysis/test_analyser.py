@@ -10,6 +10,7 @@ from curvesieve.core.api import project_for
 from curvesieve.core.export.summary import summary
 from curvesieve.core.progress import Cancelled, Progress
 from curvesieve.core.project.response import Candidate
+from curvesieve.core.tables.reading import read_pasted
 from tests.naive.edits import random_edit
 
 X = np.arange(1.0, 13.0)
@@ -120,3 +121,10 @@ def test_unusable_choices_are_refused(options, words):
 def test_a_test_file_in_other_units_is_refused():
     with pytest.raises(InputError, match="°C, but in K"):
         score({"t (°C)": X, "y": X}, "y", "t", test={"t (K)": X, "y": X})
+
+
+def test_a_test_files_ambiguous_column_matters_only_when_it_is_used():
+    test = read_pasted("X\ty\tz\n1\t2\t1,234\n2\t4\t2,345\n")
+    assert score(LINE, "y", "2*x", test=test).candidates[0].test.mse == 0
+    with pytest.raises(InputError, match="1,234"):
+        score(LINE, "y", "2*z", test=test)

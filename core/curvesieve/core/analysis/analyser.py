@@ -52,6 +52,9 @@ class Analyser:
         """As the function `analyse`. Unfinished analyses go to `progress.partial` along the way."""
         progress = progress or Progress()
         response, settings = project.response, project.settings
+        for gone in self._shared.keys() - {each.column for each in project.responses}:
+            del self._shared[gone]
+            self._sheets.pop(gone, None)
         study = self._study(project)
         old = self._sheets.get(response.column, {})
         sheets = [old.get(candidate.key) or Worksheet() for candidate in response.candidates]

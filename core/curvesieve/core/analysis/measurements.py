@@ -58,7 +58,9 @@ def complete_rows(data: Dataset, response: str, inputs: Sequence[str]) -> Bools:
         for kind, rows in groups.items():
             if not (complete & rows).any():
                 also = "" if column is target else " together with the other chosen columns"
-                raise InputError(f"No {kind} row has a number for '{column.name}'{also}.")
+                raise InputError(
+                    f"No {kind} row has a number for '{column.name}'{also}. {column.question}".rstrip()
+                )
     return complete
 
 

@@ -66,7 +66,9 @@ def predict(analysis: Analysis, row: Assessment, table: Table) -> Predictions:
     outside = np.zeros(table.rows, bool)
     for axis in axes:
         if np.isnan(inputs[axis.name]).all():
-            raise InputError(f"{table.source} has no values for '{axis.name}'.")
+            raise InputError(
+                f"{table.source} has no numbers for '{axis.name}'. {stacked.table.column(axis.name).question}".rstrip()
+            )
         outside |= (inputs[axis.name] < axis.low) | (inputs[axis.name] > axis.high)
     values = evaluate(row.model.program, inputs, table.rows)
     return Predictions(

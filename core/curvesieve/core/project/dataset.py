@@ -1,5 +1,6 @@
 """The measurements, and what the user has said about their rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -111,7 +112,8 @@ class Dataset:
     def with_test_table(self, test: Table, path: str = "", options: ReadOptions | None = None) -> "Dataset":
         """These rows as test rows, in place of any earlier test file. Columns are matched by name."""
         own = self.without_test_table()
-        pairs = [(column, _counterpart(column, test)) for column in own.measured.columns]
+        names = {column.name for column in own.measured.columns}
+        pairs = [(column, _counterpart(column, test, names)) for column in own.measured.columns]
         if not any(other for _, other in pairs):
             raise InputError(f"{test.source} has none of the columns of {own.measured.source}.")
         columns = tuple(_stacked(column, other, test) for column, other in pairs)
@@ -137,8 +139,13 @@ class Dataset:
         )
 
 
-def _counterpart(column: Column, table: Table) -> Column | None:
+def _counterpart(column: Column, table: Table, own: Collection[str]) -> Column | None:
     same = [other for other in table.columns if other.name == column.name]
+    same = same or [
+        other
+        for other in table.columns
+        if other.name.casefold() == column.name.casefold() and other.name not in own
+    ]
     if len(same) > 1:
         same = [other for other in same if other.unit == column.unit] or same
     return same[0] if len(same) == 1 else table.find(column.identifier)
@@ -151,6 +158,12 @@ def _stacked(column: Column, other: Column | None, test: Table) -> Column:
     if column.kind == "text":
         cells = [""] * test.rows if other is None else other.values
         more = np.array([c if isinstance(c, str) else ("" if c != c else f"{c:.15g}") for c in cells], object)
+    elif other is None or other.kind == "text":
+        # That matters only if the column is used, which is when the question is asked.
+        more = np.full(test.rows, np.nan)
+        column = replace(
+            column, question=f"In {test.source}: {other.question or 'it holds text.'}" if other else ""
+        )
     else:
-        more = np.full(test.rows, np.nan) if other is None else other.numbers()
+        more, column = other.values, replace(column, question="")
     return replace(column, values=np.concatenate([column.values, more]))

@@ -24,6 +24,7 @@ class FormulaField(QLineEdit):
         # One more than the limit, so that too long a formula is refused and not silently cut.
         super().__init__(placeholderText=example, maxLength=MAX_LENGTH + 1)
         self.setAccessibleName(name)
+        self.setAcceptDrops(False)  # A dropped file is for the window.
         self.fault: tuple[int, int] | None = None
         self._words = QStringListModel(self)
         self.choices = QCompleter(self._words, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
