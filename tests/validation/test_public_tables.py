@@ -11,9 +11,6 @@ from curvesieve.core.tables.reading import examine, read_table
 
 pytestmark = pytest.mark.validation
 
-# A marker row there looks like any other row of numbers.
-FIRST_ROWS = {"tga_ta_q500_utf16.txt": 52}
-
 
 def comparable(header):
     return "".join(letter for letter in header if letter.isascii() and not letter.isspace())
@@ -28,7 +25,7 @@ def test_every_table_gives_its_rows_names_and_sums(shared_data, subtests):
             with subtests.test(file=name, line=part["first_data_line"]):
                 several = len(parts) > 1 and "sheet" not in part
                 block = starts.index(part["first_data_line"]) + 1 if several else None
-                options = ReadOptions(sheet=part.get("sheet"), block=block, first_row=FIRST_ROWS.get(name))
+                options = ReadOptions(sheet=part.get("sheet"), block=block)
                 reading = examine(shared_data / "tables" / name, options)
                 table = reading.table
                 assert table, reading.problem

@@ -2,13 +2,18 @@
 
 import random
 import struct
+import subprocess
+import sys
 
+import numpy as np
 import pytest
 
 from curvesieve.core.progress import Cancelled, Progress
-from curvesieve.core.tables import text, text_rows
+from curvesieve.core.tables import cutting, plain_numbers, text, text_rows
+from curvesieve.core.tables.numbers import Written, read_number
 from curvesieve.core.tables.options import ReadOptions
-from curvesieve.core.tables.reading import examine, read_table
+from curvesieve.core.tables.pages import cut_page
+from curvesieve.core.tables.reading import examine, prepare, read_table
 
 
 @pytest.fixture
@@ -20,33 +25,43 @@ def small_pages(monkeypatch):
 
 def untidy_log(generator):
     separator, mark = generator.choice([(",", "."), (";", ","), ("\t", ","), ("  ", "."), (", ", ".")])
-    odd = ["Bad", "NaN", "1.#QNAN", "−3", "1e999", "off", "12-"] + ([""] if separator != "  " else [])
+    marks = str.maketrans(".,", ",.") if mark == "," else {}
+    odd = ["Bad", "NaN", "1.#QNAN", "−3", "1e999", "off", "12-", "-", "1e", "+7", "5e-324", '"8"', "007"]
+    odd += [] if separator == "  " else ["", '""', '="12"', " 4 ", '2" pipe', "9\xa0"]
     makers = [
-        lambda i: f"{generator.gauss(0, 100):.4f}".replace(".", mark),
-        lambda i: f"{generator.random():.6E}".replace(".", mark),
+        lambda i: f"{generator.gauss(0, 100):.4f}".translate(marks),
+        lambda i: f"{generator.random():.6E}".translate(marks),
+        lambda i: repr(generator.gauss(0, 1) * 10.0 ** generator.randrange(-320, 300)).translate(marks),
         lambda i: str(i),
         lambda i: f"2024-03-{1 + i // 24 % 28:02}T{i % 24:02}:00",
-        lambda i: f"{1 + i // 24 % 28}/3/2024",
-        lambda i: generator.choice(["Ni", "Fé", '"a b"']),
-        lambda i: f'"{generator.random() * 1e5:,.1f}"' if separator == "," else f"{i}%",
+        lambda i: f'"{1 + i // 24 % 28}/3/2024"',
+        lambda i: generator.choice(["Ni", "Fé", '"a b"', '"x;y,z"', '"say""so"']),
+        lambda i: f'"{generator.random() * 1e7:,.1f}"'.translate(marks),
+        lambda i: f"{i}%",
     ]
     columns = generator.sample([makers[0], *generator.choices(makers, k=3)], 4)
     header = separator.join("abcd")
     lines, rate = ["Plant log", "", header], generator.choice([0, 0.001, 0.01])
+    ragged = generator.choice([0, 0, 0.01, 0.6]) if separator != "  " else 0
+    strays = [
+        "",
+        header,
+        "valve changed",
+        f'1{separator}"two\nlines"',
+        f'"open{separator}3',
+        "Total" + f"{separator}1" * 3,
+    ]
     for i in range(700):
         if i > 5 and generator.random() < rate:
-            lines.append(generator.choice(["", header, "valve changed", f'1{separator}"two\nlines"']))
-        lines.append(
-            separator.join(
-                generator.choice(odd) if generator.random() < rate else make(i) for make in columns
-            )
-        )
+            lines.append(generator.choice(strays))
+        cells = [generator.choice(odd) if generator.random() < rate else make(i) for make in columns]
+        lines.append(separator.join(cells[: 3 if i > 5 and generator.random() < ragged else 4]))
     return generator.choice(["\n", "\r\n", "\r"]).join(
         [*lines, *generator.choice([[], [""], ["", "End of log"]])]
     )
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), 236])
 def test_folding_changes_neither_values_nor_notes(seed, tmp_path, contents, request):
     generator = random.Random(seed)
     path = tmp_path / "log.txt"
@@ -66,6 +81,53 @@ def test_numbers_are_correctly_rounded(mark, small_pages):
     cells = [f"{value:.{generator.randrange(14, 25)}e}" for value in values]
     table = examine("i;x\n" + "".join(f"1;{cell.replace('.', mark)}\n" for cell in cells)).table
     assert table.column("x").values.tolist() == list(map(float, cells))
+
+
+def test_the_kernel_reads_a_cell_as_the_rules_do_or_not_at_all():
+    generator = random.Random(2)
+    cells = [
+        "".join(generator.choices("0011223456789.,.,-+e' ", k=generator.randrange(12))) for _ in range(30_000)
+    ]
+    cells += [f"{2**53 + generator.randrange(99)}e{generator.randrange(-2, 3)}" for _ in range(500)]
+    cells += [
+        f"{generator.getrandbits(generator.randrange(1, 90))}e{generator.randrange(-330, 310)}"
+        for _ in range(5000)
+    ]
+    page = cut_page("".join(f"1;{cell}\n" for cell in cells).encode(), ";", 2)
+    values = np.empty(len(cells))
+    for mark in ".,":
+        unread = set(page.cells(1).read_numbers(mark, values).tolist())
+        assert len(unread) < 0.7 * len(cells)
+        for row, cell in enumerate(cells):
+            assert (
+                row in unread
+                or values[row].hex() == (read_number(cell.strip()) or Written(None, None)).value(mark).hex()
+            ), cell
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_page_may_end_within_a_quoted_cell(ending, small_pages, contents):
+    notes = ["a\n3,4,b\n\nc" if i % 2 else "ok" for i in range(2000)]
+    text = "x,y,note\n" + "".join(f'{i},2.5,"{note}"\n' for i, note in enumerate(notes))
+    assert contents(examine(text.replace("\n", ending)).table)["note"] == notes
+
+
+def test_a_total_without_a_label_is_left_out_of_a_long_table(small_pages):
+    lines = [f"{i};{i % 7},5" for i in range(4000)]
+    total = sum(i % 7 + 0.5 for i in range(4000))
+    assert examine("\n".join(["x;y", *lines, f";{total:.0f}"])).table.rows == 4000
+
+
+def test_a_small_file_is_read_without_numba():
+    code = "from curvesieve.core.tables.reading import *; import sys; read_pasted('x,y\\n1,2\\n3,4')"
+    subprocess.run([sys.executable, "-c", f"{code}; sys.exit('numba' in sys.modules)"], check=True)
+
+
+def test_preparing_leaves_no_kernel_to_compile():
+    prepare()
+    kernels = [each for module in (cutting, plain_numbers) for each in vars(module).values()]
+    public = [each for each in kernels if getattr(each, "targetoptions", {}).get("nogil")]
+    assert [len(each.signatures) for each in public] == [1] * 5
 
 
 def test_one_cell_deep_in_the_file_raises_or_settles_a_question(small_pages):

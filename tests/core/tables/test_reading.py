@@ -2,6 +2,7 @@
 
 import json
 import random
+import string
 from dataclasses import asdict
 
 import pytest
@@ -225,6 +226,13 @@ def test_random_bytes_are_refused(tmp_path):
         (tmp_path / "noise").write_bytes(generator.randbytes(generator.randrange(200, 2000)))
         with pytest.raises(InputError):
             read_table(tmp_path / "noise")
+
+
+def test_random_text_with_a_figure_here_and_there_is_refused():
+    generator = random.Random(4)
+    letters = string.ascii_letters + string.digits + ",;\t \n."
+    for _ in range(150):
+        assert examine("".join(generator.choices(letters, k=generator.randrange(50, 600)))).table is None
 
 
 PARTS = [

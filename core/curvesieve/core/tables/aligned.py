@@ -10,7 +10,9 @@ from curvesieve.core.tables.rows import DATE, FIGURES, TEXT, Row, kind_of, make_
 
 Span = tuple[int, int]
 
-_WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
+# In Fortran's columns a minus sign may take the only blank: `309.0-8.1037E+00`.
+_TOUCHING = r"[-+]?\d*\.\d+(?:[EeD][-+]\d+)?(?=-\d?\.\d+[EeD][-+]\d)"
+_WORD = re.compile(rf'"[^"]*"(?!\S)|{_TOUCHING}|[^ \t]+')
 _PHRASE = re.compile(r'"[^"]*"(?!\S)|[^ \t]+(?: [^ \t]+)*')
 _WORD_WITH_UNIT = re.compile(r'"[^"]*"(?!\S)|[^ \t]+(?: ?\([^()]*\)| ?\[[^][]*\]| / [^ \t]+)*(?!\S)')
 _LEAD = re.compile(r"\s*(?:[#%!;]+|//|\w+:(?=\s))")
@@ -85,6 +87,8 @@ def align_heading(row: Row, data: list[Row]) -> Row:
     width = max(len(each.cells) for each in data)
     lead = _LEAD.match(row.line)
     lines = [" " * lead.end() + row.line[lead.end() :], row.line] if lead else [row.line]
+    if row.line.startswith('("') and row.line.endswith('")'):
+        lines = [f" {row.line[1:-1]}"]
     stamp = data[0].kinds.find(DATE + DATE) + 1
     for line, pattern in product(lines, (_PHRASE, _WORD_WITH_UNIT, _WORD)):
         cells = _cells(line, _spans(pattern, line))

@@ -1,6 +1,7 @@
 """The chosen rows become named columns."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -65,7 +66,8 @@ def assemble(
     indexes = block.columns if block.columns and not sideways else range(len(names))
     columns = [ColumnCells(body, index) for index in indexes]
     reader = ColumnReader(columns, options, options.separator, notes)
-    columns = [cells for cells in columns if names[cells.index] or not reader.is_empty(cells)]
+    stated = heading.names.cell if heading.names and not sideways else names.__getitem__
+    columns = [cells for cells in columns if stated(cells.index) != "" or not reader.is_empty(cells)]
     drafts = []
     for number, cells in enumerate(columns, 1):
         progress.report(0.9 + 0.1 * (number - 1) / len(columns), "Reading columns")
@@ -108,21 +110,29 @@ def _titles(rows: list[Row]) -> dict[int, str]:
     return titles
 
 
+def _days_with_clocks(drafts: list[Draft]) -> Iterator[tuple[int, int]]:
+    """Each column of whole days with the times of day after it or, failing that, before it."""
+    dates = {index: draft.values for index, draft in enumerate(drafts) if draft.kind == "datetime"}
+    clocks = {index for index, values in dates.items() if not (values > 1).any()}
+    for index, values in dates.items():
+        beside = next((other for other in (index + 1, index - 1) if other in clocks), None)
+        if beside is not None and index not in clocks and not ((values % 1 > 0) | (values < 366)).any():
+            clocks.remove(beside)
+            yield index, beside
+
+
 def _with_neighbours(drafts: list[Draft], named: list[bool], notes: Notes) -> list[Draft]:
-    """Complete each column with the one to its right: a date with its time of day, a value with its unit."""
+    """Complete each column with its neighbour: a date with its time of day, a value with its unit."""
     completed = dict(enumerate(drafts))
+    for at, beside in _days_with_clocks(drafts):
+        day, clock = drafts[at], drafts[beside]
+        completed[at] = replace(day, values=day.values + np.nan_to_num(clock.values))
+        if named[at] and not named[beside]:
+            del completed[beside]
+        else:
+            notes.add(f"Column {quoted(day.header)} includes the time of day from {quoted(clock.header)}.")
     for index, (left, right) in enumerate(pairwise(drafts)):
-        if left.kind == right.kind == "datetime":
-            whole_days = not (left.values % 1 > 0).any() and not (left.values < 366).any()
-            if whole_days and not (right.values > 1).any():
-                completed[index] = replace(left, values=left.values + np.nan_to_num(right.values))
-                if named[index] and not named[index + 1]:
-                    del completed[index + 1]
-                else:
-                    notes.add(
-                        f"Column {quoted(left.header)} includes the time of day from {quoted(right.header)}."
-                    )
-        elif left.kind == "number" and right.kind == "text" and UNITS_LABEL.fullmatch(right.header):
+        if left.kind == "number" and right.kind == "text" and UNITS_LABEL.fullmatch(right.header):
             units = [unit for unit in dict.fromkeys(right.values) if unit]
             if len(units) == 1:
                 completed[index] = replace(left, unit=left.unit or units[0])

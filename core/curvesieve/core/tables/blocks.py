@@ -8,14 +8,26 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from curvesieve.core.progress import Progress
 from curvesieve.core.tables.aligned import align_heading
 from curvesieve.core.tables.headings import REACH, Heading, find_heading, holds_units, numbers_replicates
-from curvesieve.core.tables.rows import DATE, EMPTY, FIGURES, MISSING, NUMBER, TEXT, Row, text_of
+from curvesieve.core.tables.rows import (
+    DATE,
+    EMPTY,
+    FIGURES,
+    MISSING,
+    NUMBER,
+    TEXT,
+    Row,
+    plain_values,
+    text_of,
+)
 
 _LOOKAHEAD = 12
 _SAMPLE = 50
+_SETTINGS = 40
 _PAGE = re.compile(r"(?i)\W*(?:page|seite|página)\b.*|.*\b(?:page|seite) \d+.{0,10}")
 
 
@@ -30,7 +42,7 @@ class Block:
     columns: range | None = None
     """Its columns, if it shares its rows with another table."""
     continues: bool = False
-    """Whether only empty lines and the same header part it from the block before."""
+    """Whether it is more of the block before, after empty lines or the same settings, and the same header."""
 
     @cached_property
     def usual_kinds(self) -> str:
@@ -92,7 +104,9 @@ class Block:
 class _Run:
     """A block while it grows."""
 
-    def __init__(self, first: Row, above: list[Row]) -> None:
+    def __init__(self, first: Row, preamble: list[Row]) -> None:
+        above = preamble[-REACH:]
+        self.preamble = preamble
         self.rows = [first]
         self.kinds = {first.kinds}
         self.above = above
@@ -105,6 +119,19 @@ class _Run:
         self.repeatable |= {
             row.cells for row in above for own in self.heading.rows if own.number == row.number
         }
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return {_label(row) for row in self.preamble if row.kinds.lstrip()[0] == TEXT}
+
+    def restates_setting(self, row: Row) -> bool:
+        """Whether the row starts as one above the table does, as when each segment of a log has a preamble."""
+        return _label(row) in self._labels
+
+    def counts_on(self, row: Row) -> bool:
+        """Whether the first column rises up to the end of the run, and on into this row."""
+        keys = plain_values(each.cell(self.key) for each in [*self.rows[-3:], row])
+        return len(keys) > 1 and row.kind(self.key) == NUMBER and all(a < b for a, b in pairwise(keys))
 
     def add(self, row: Row) -> None:
         self.rows.append(row)
@@ -121,6 +148,8 @@ class _Run:
         apart = row.number > last.end + 1
         if row.kind(0) == TEXT and not self.labelled and text_of(row.cells[0]).startswith(("#", "//")):
             return False  # The row is commented out.
+        if self.heading.names and not self.labelled and row.kind(0) == TEXT and self.restates_setting(row):
+            return False
         if figures >> self.width and (apart or self.labelled) and not (row.line and self.heading.names):
             return False
         if not agree:
@@ -174,7 +203,7 @@ class _Run:
 
 def _grow(rows: list[Row], start: int, progress: Progress) -> tuple[_Run, int, bool]:
     """The run that begins at `start`, the index after it, and whether the next run is more of the same."""
-    run = _Run(rows[start], rows[max(0, start - REACH) : start])
+    run = _Run(rows[start], rows[max(0, start - _SETTINGS) : start])
     end = index = start + 1
     misfits = 0
     while index < len(rows) and misfits < _LOOKAHEAD:
@@ -183,16 +212,18 @@ def _grow(rows: list[Row], start: int, progress: Progress) -> tuple[_Run, int, b
         if index % 4096 == 0:
             progress.check()
         # Past rows with other figures, only a row like an earlier one shows that the same table goes on.
-        if not run.fits(row) or (misfits and row.kinds not in run.kinds):
+        if not run.fits(row) or (misfits and row.kinds not in run.kinds and not row.fold):
             misfits += bool(row.pattern.figures)
             continue
         if gap := rows[end : index - 1]:
             fresh = [each for each in gap if each.cells not in run.repeatable and each.pattern.texts]
             if run.heading.names and any(_repeats(each, run.heading.names) for each in gap):
                 if any(not _PAGE.fullmatch(each.excerpt(200)) for each in fresh):
+                    if run.counts_on(row) and all(map(run.restates_setting, fresh)):
+                        return run, index - 1, True
                     break
                 if gap[0].number > run.rows[-1].end + 1 and not fresh:
-                    return run, end, True
+                    return run, index - 1, True
             elif any(
                 run.is_new_header(each, before, row)
                 for before, each in zip(rows[end - 1 : index], gap, strict=False)
@@ -207,6 +238,11 @@ def _grow(rows: list[Row], start: int, progress: Progress) -> tuple[_Run, int, b
         run.rows.append(rows[end])
         end += 1
     return run, end, False
+
+
+def _label(row: Row) -> str:
+    """The first filled cell, with all its numbers alike."""
+    return re.sub(r"\d+", "0", next(text_of(cell) for cell in row.cells if cell != ""))
 
 
 def _repeats(row: Row, names: Row) -> bool:
@@ -258,11 +294,13 @@ def find_blocks(rows: list[Row], progress: Progress, after: int = 0) -> list[Blo
         run, index, continued = _grow(rows, index, progress)
         blocks.append(_block(run, continues))
         continues = continued
-    sure = [block for block in blocks if block.convincing or block.continues]
+    carried_on = {block for block, following in pairwise(blocks) if following.continues}
+    sure = [block for block in blocks if block.convincing or block.continues or block in carried_on]
     if not sure:
         largest = max((block.size for block in blocks), default=0)
         sure = [block for block in blocks if 4 * block.size >= largest and _is_possible(block, len(rows))]
         sure = [block for block in sure if block.heading.names and not block.labelled] or sure
+    sure = [block for block in sure if block in carried_on or block.continues or not _is_slight(block, rows)]
     if rows and rows[0].line and _is_by_chance(sure, rows):
         return []
     return [part for block in sure for part in _side_by_side(block)]
@@ -273,6 +311,18 @@ def _is_by_chance(blocks: list[Block], rows: list[Row]) -> bool:
     tidy = sum(row.count for block in blocks for row in block.rows if not row.pattern.texts)
     even = any(len({row.kinds for row in block.rows}) == 1 and block.count > 5 for block in blocks)
     return not even and 2 * tidy < sum(block.count for block in blocks) < len(rows) / 4
+
+
+def _is_slight(block: Block, rows: list[Row]) -> bool:
+    """Any text has a figure here and there. So few make a table only if they are laid out tidily."""
+    figures = sum(row.pattern.figures.bit_count() for row in block.rows[:_SAMPLE])
+    own = [*block.heading.rows, *block.rows]
+    others = len(rows) - len(own)
+    if figures > 4 or (figures > 2 and not others):
+        return False
+    even = len({len(row.cells) for row in own}) == 1 or (figures > 1 and not block.rows[0].pattern.texts)
+    has_words = any(row.pattern.texts for row in block.rows)
+    return not even or (others >= 2 * figures - 1 and (has_words or figures < 2))
 
 
 def _is_possible(block: Block, rows: int) -> bool:

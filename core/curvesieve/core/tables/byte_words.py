@@ -11,34 +11,43 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from curvesieve.core.kernels import inlined
+
 Bytes = NDArray[np.uint8]
+Address = int
+"""Where a text lies. Unlike an array, it is passed on without counting references, which is slow."""
 
 # Conversions within kernels. numba turns arithmetic that mixes the two into floating point.
 signed: Any = np.int64
 unsigned: Any = np.uint64
 
+EACH_BYTE = 0x0101010101010101
 _LANES = 16
 PADDING = b"\n" * (_LANES + 1)
 _BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
 
 
-def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
-    text = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.load(builder.bitcast(builder.gep(text.data, [arguments[1]]), kind.as_pointer()), align=1)
+def _load(builder: Any, arguments: Any, kind: Any) -> Any:
+    start = builder.inttoptr(arguments[0], _BYTE.as_pointer())
+    return builder.load(builder.bitcast(builder.gep(start, [arguments[1]]), kind.as_pointer()), align=1)
 
 
 def _byte_at(_: Any, text: Any, position: Any) -> Any:
-    """`text[position]`, without the test for a negative position."""
+    """The byte at a position."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.zext(_load(context, builder, signature, arguments, _BYTE), _WORD)
+        return builder.zext(_load(builder, arguments, _BYTE), _WORD)
 
     return types.int64(text, types.int64), generate
 
 
 def _eight_bytes(_: Any, text: Any, position: Any) -> Any:
     """The bytes from a position on, with the first as the lowest."""
-    return types.uint64(text, types.int64), lambda *call: _load(*call, _WORD)  # type: ignore[call-arg]
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _load(builder, arguments, _WORD)
+
+    return types.uint64(text, types.int64), generate
 
 
 def _ordinary_bytes(_: Any, text: Any, position: Any, mark: Any) -> Any:
@@ -46,7 +55,7 @@ def _ordinary_bytes(_: Any, text: Any, position: Any, mark: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(_BYTE, _LANES)
-        lanes = _load(context, builder, signature, arguments, vector)
+        lanes = _load(builder, arguments, vector)
         marks = builder.insert_element(vector(None), builder.trunc(arguments[2], _BYTE), _WORD(0))
         marks = builder.shuffle_vector(marks, marks, ir.VectorType(ir.IntType(32), _LANES)(None))
         controls = builder.icmp_unsigned("<", lanes, vector([ord(" ")] * _LANES))
@@ -71,3 +80,11 @@ byte_at: Any = intrinsic(_byte_at)
 eight_bytes: Any = intrinsic(_eight_bytes)
 ordinary_bytes: Any = intrinsic(_ordinary_bytes)
 high_product: Any = intrinsic(_high_product)
+
+
+@inlined
+def not_digits(word: Any) -> Any:
+    """The top bit of each byte that is not a digit."""
+    offsets = word ^ unsigned(0x30 * EACH_BYTE)
+    beyond_nine = (offsets & unsigned(0x7F * EACH_BYTE)) + unsigned(0x76 * EACH_BYTE)
+    return (offsets | beyond_nine) & unsigned(0x80 * EACH_BYTE)

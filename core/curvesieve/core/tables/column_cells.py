@@ -164,16 +164,20 @@ class ColumnCells:
 
     def lines_by_text(self, chosen: NDArray[np.bool_], most: int) -> dict[str | None, Ints]:
         """The lines of the chosen cells under their text; those past `most` distinct texts under None."""
-        codes: dict[str | None, int] = {}
-
-        def code(text: str) -> int:
-            return codes.setdefault(text if text in codes or len(codes) < most else None, len(codes))
-
-        coded = np.full(self.body.count, -1, np.int16)
         loose = np.flatnonzero(chosen[self.body.places])
-        coded[self.body.places[loose]] = [code(text_of(self.loose[row])) for row in loose.tolist()]
+        texts = [text_of(self.loose[row]) for row in loose.tolist()]
+        coded = np.empty(self.body.count, np.int32)
+        coded[self.body.places[loose]] = np.arange(len(texts))
         for place, fold in self.body.folds:
             if len(rows := np.flatnonzero(chosen[place])):
                 words, which = fold.cells(self.index)[rows].words()
-                coded[_within(place, rows)] = np.array([code(word) for word in words])[which]
-        return {text: self.body.lines[coded == number] for text, number in codes.items()}
+                coded[_within(place, rows)] = which + len(texts)
+                texts += words
+        coded, lines = coded[chosen], self.body.lines[chosen]
+        firsts = np.full(len(texts), len(coded))
+        np.minimum.at(firsts, coded, np.arange(len(coded)))
+        listed = list(dict.fromkeys(texts[code] for code in np.argsort(firsts).tolist()))
+        names: list[str | None] = [*listed[:most], None]
+        numbers = {text: number for number, text in enumerate(names)}
+        groups = np.array([numbers.get(text, most) for text in texts])[coded]
+        return {text: lines[groups == number] for number, text in enumerate(names[: len(listed)])}

@@ -3,9 +3,21 @@
 A cell is given by two positions: that of the byte before it and that of the byte after it.
 """
 
+from typing import Any
+
 from curvesieve.core.arrays import Ints32
 from curvesieve.core.kernels import inlined, kernel, subkernel
-from curvesieve.core.tables.byte_words import Bytes, byte_at, ordinary_bytes, signed, unsigned
+from curvesieve.core.tables.byte_words import (
+    EACH_BYTE,
+    Address,
+    Bytes,
+    byte_at,
+    eight_bytes,
+    not_digits,
+    ordinary_bytes,
+    signed,
+    unsigned,
+)
 
 LINE, CELLS, FIGURES, WORDS, LEAD, FLAW = FACTS = range(6)
 """What is known of a row. A figure is a cell that starts like one; `LEAD` tells which the first cell is."""
@@ -17,10 +29,11 @@ _PLUS, _SLASH = b"+/"
 
 
 @kernel
-def count_line_ends(text: Bytes) -> int:
+def count_line_ends(data: Bytes) -> int:
     """Line feeds, and carriage returns without one."""
+    text = data.ctypes.data
     count = 0
-    for position in range(len(text) - 1):
+    for position in range(len(data) - 1):
         code = byte_at(text, position)
         count += (code == _FEED) | ((code == _RETURN) & (byte_at(text, position + 1) != _FEED))
     return count
@@ -32,7 +45,7 @@ def _ends_line(code: int) -> bool:
 
 
 @subkernel
-def _closing_quote(text: Bytes, position: int) -> int:
+def _closing_quote(text: Address, position: int) -> int:
     """Where the quote at a position is closed, or else the line ends. Two quotes stand for one."""
     while True:
         position += 1
@@ -43,12 +56,13 @@ def _closing_quote(text: Bytes, position: int) -> int:
 
 
 @kernel
-def cut_lines(text: Bytes, size: int, separator: int, bounds: Ints32, facts: Ints32) -> tuple[int, int]:
+def cut_lines(data: Bytes, size: int, separator: int, bounds: Ints32, facts: Ints32) -> tuple[int, int]:
     """Cut each line that is not empty into a row; return the numbers of rows and of lines.
 
     Cell c of row r lies between `bounds[c, r]` and `bounds[c + 1, r]`, and is empty if the line is too
     short for it. Sixteen bytes are searched at a time, so the cost is a few nanoseconds per cell.
     """
+    text = data.ctypes.data
     width, at_blanks = len(bounds) - 1, separator == _BLANK
     position = rows = lines = 0
     while position < size:
@@ -108,7 +122,7 @@ def cut_lines(text: Bytes, size: int, separator: int, bounds: Ints32, facts: Int
 
 
 @inlined
-def trimmed(text: Bytes, before: int, after: int) -> tuple[int, int]:
+def trimmed(text: Address, before: int, after: int) -> tuple[int, int]:
     """Where a cell starts and stops without its blanks and quotes."""
     start = min(before + 1, after)
     while start < after and byte_at(text, start) == _BLANK:
@@ -124,8 +138,9 @@ def trimmed(text: Bytes, before: int, after: int) -> tuple[int, int]:
 
 
 @kernel
-def copy_letters(text: Bytes, before: Ints32, after: Ints32, letters: Bytes) -> int:
+def copy_letters(data: Bytes, before: Ints32, after: Ints32, letters: Bytes) -> int:
     """Copy each cell to a row of `letters` as far as it fits; return the length of the longest."""
+    text = data.ctypes.data
     longest = 0
     for row in range(len(before)):
         start, stop = trimmed(text, signed(before[row]), signed(after[row]))
@@ -136,43 +151,45 @@ def copy_letters(text: Bytes, before: Ints32, after: Ints32, letters: Bytes) -> 
 
 
 @inlined
-def _compared(text: Bytes, position: int, by_shape: bool) -> int:
-    """A byte. In a shape all digits are alike, except for a zero at the start of a number."""
-    code: int = byte_at(text, position)
-    digit = (code >= _ZERO) & (code <= _NINE)
-    before = byte_at(text, max(position - 1, 0))
-    leading = (code == _ZERO) & ((before < _ZERO) | (before > _NINE))
-    return _NINE if by_shape & digit & (not leading) else code
+def _compared(text: Address, position: int, length: int, by_shape: bool) -> Any:
+    """Up to eight bytes. In a shape all digits are alike, except for a zero that follows no digit."""
+    word = eight_bytes(text, position) << unsigned(64 - 8 * min(length, 8))
+    if by_shape:
+        digits = ~not_digits(word) >> unsigned(7) & unsigned(EACH_BYTE)
+        above_zero = ((word & unsigned(0x0F * EACH_BYTE)) + unsigned(0x0F * EACH_BYTE)) >> unsigned(4)
+        word |= (digits & (above_zero | digits << unsigned(8))) * unsigned(0xFF)  # No UTF-8 holds this byte.
+    return word
 
 
 @kernel
 def find_distinct(
-    text: Bytes, before: Ints32, after: Ints32, by_shape: bool, slots: Ints32, firsts: Ints32, which: Ints32
+    data: Bytes, before: Ints32, after: Ints32, by_shape: bool, slots: Ints32, firsts: Ints32, which: Ints32
 ) -> int:
     """Number the distinct cells in `which`, note the first row of each, and return how many there are.
 
     `slots` is a hash table, all zero, whose length is a power of two above the number of cells.
     Cells with the same hash are compared in full. The cost is linear in the bytes.
     """
-    count, mask = 0, len(slots) - 1
+    text = data.ctypes.data
+    count, mask = 0, unsigned(len(slots) - 1)
     for row in range(len(before)):
         start = before[row] + 1
         length = max(after[row] - start, 0)
         code = length
-        for index in range(length):
-            code = code * 257 + _compared(text, start + index, by_shape)
-        slot = (code * 0x1E3779B97F4A7C15 >> 36) & mask
+        for index in range(0, length, 8):
+            code ^= signed(_compared(text, start + index, length - index, by_shape))
+            code = (code ^ code >> 32) * 0x1E3779B97F4A7C15
+        slot = unsigned(code >> 36) & mask
         while slots[slot]:
             other = firsts[slots[slot] - 1]
             origin = before[other] + 1
             differs = max(after[other] - origin, 0) ^ length
-            for index in range(0 if differs else length):
-                differs |= _compared(text, start + index, by_shape) ^ _compared(
-                    text, origin + index, by_shape
-                )
+            for index in range(0, 0 if differs else length, 8):
+                own = _compared(text, start + index, length - index, by_shape)
+                differs |= own != _compared(text, origin + index, length - index, by_shape)
             if not differs:
                 break
-            slot = (slot + 1) & mask
+            slot = (slot + unsigned(1)) & mask
         if not slots[slot]:
             firsts[count] = row
             count += 1

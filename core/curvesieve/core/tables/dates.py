@@ -38,7 +38,7 @@ _MONTHS = {
 _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _CLOCK = (
     r"(?P<hour>0{1,%d})[:%s](?P<minute>00)(?:[:.](?P<second>00)(?:[.,:](?P<fraction>0{1,9})0*)?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[cemw]es?[tz]|[cemp][ds]t|[bij]st)?"
     r"(?:(?P<zone>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?)?"
 )
 _DAYS = (
@@ -50,7 +50,11 @@ _DAYS = (
     rf"(?P<year>0000)[- /]{_NAME}[- /](?P<day>00?)",
 )
 _PATTERNS = [
-    *(rf"(?:[^\W\d_]{{2,10}}[.,]? )??{day}(?:(?:[t_]|,? +){_CLOCK % (2, '.')})?" for day in _DAYS),
+    *(rf"(?:[^\W\d_]{{2,10}}[.,]? )??{day}(?:(?:[-t_]|,? +){_CLOCK % (2, '.')})?" for day in _DAYS),
+    *(rf"{_CLOCK % (2, '')},? +{day}" for day in _DAYS[:4]),
+    rf"[^\W\d_]{{3}} {_NAME} +(?P<day>00?) {_CLOCK % (2, '')} (?P<year>0000)",
+    rf"{_DAYS[0]}[t_ ](?P<hour>00)-(?P<minute>00)-(?P<second>00)",
+    r"(?P<year>0000)(?P<month>00)(?P<day>00)t(?P<hour>00)(?P<minute>00)(?P<second>00)z?",
     r"(?P<minute>00?):(?P<second>00)[.,](?P<fraction>0{1,9})",
     _CLOCK % (4, ""),
 ]

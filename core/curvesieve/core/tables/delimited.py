@@ -12,7 +12,6 @@ from curvesieve.core.tables.options import SPACES
 from curvesieve.core.tables.rows import FIGURES, NUMBER, TEXT, Row, kind_of, make_row, text_of
 
 _SAMPLE_BYTES = 8_000
-LINES_IN_A_CELL = 50
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?')
 _ONE_COLUMN = "\t"
 
@@ -34,7 +33,7 @@ def split_rows(lines: list[str], separator: str, first: int = 1) -> Iterator[Row
         else:
             cells = line.split(separator)
             if '"' in line:
-                cells, height = _quoted([line, *lines[index + 1 : index + LINES_IN_A_CELL]], separator)
+                cells, height = _quoted([line, *lines[index + 1 : index + limits.LINES_IN_A_CELL]], separator)
             row = make_row(first + index, map(str.strip, cells))
             row.end += height - 1
         index += height

@@ -12,10 +12,11 @@ import numpy as np
 from curvesieve.core.arrays import Bools, Ints
 from curvesieve.core.tables.delimited import split_rows
 from curvesieve.core.tables.pages import Cells, Page
-from curvesieve.core.tables.rows import Row
+from curvesieve.core.tables.rows import Row, plain_values
 
 _SHORTEST = 8
-_OPEN_AT_ENDS = 2
+_OPEN_AT_END = 2
+_TRIES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,12 @@ class Fold:
         texts, lines = self.page.line_texts(rows[0], rows[-1] + 1), self.lines.tolist()
         return ((line, texts[line - lines[0]]) for line in lines)
 
+    def rough_sum(self, column: int) -> float:
+        """The sum of the numbers in a column, read as `plain_values` reads them."""
+        cells, values = self.cells(column), np.empty(self.count)
+        words, which = cells[cells.read_numbers(".", values)].words()
+        return float(np.nansum(values) + np.array([sum(plain_values([word])) for word in words])[which].sum())
+
     def joined(self, later: list["Fold"]) -> "Fold":
         """One fold with the rows of this and of others on its page."""
         rows = np.r_[tuple(fold.rows for fold in [self, *later])]
@@ -59,12 +66,17 @@ def folded_rows(page: Page, first_line: int, foldable: Bools) -> Iterator[Row]:
     edges = np.flatnonzero(np.diff(foldable, prepend=False, append=False)).tolist()
     done = 0
     for start, stop in zip(edges[::2], edges[1::2], strict=True):
-        if stop - start > _SHORTEST:
-            start, stop = start + _OPEN_AT_ENDS, stop - _OPEN_AT_ENDS
-            yield from opened(done, start - 1)
-            for row in opened(start - 1, start):
-                row.fold = Fold(page, first_line, slice(start, stop), stop - start)
-                row.end = first_line + int(page.lines[stop - 1])
+        if stop - start <= _SHORTEST:
+            continue
+        yield from opened(done, start)
+        done, stop, kinds = start, stop - _OPEN_AT_END, ""
+        # A row may stand for others only if it is no exception itself, so it must be like the one before.
+        while done < stop - 1:
+            done += 1
+            for row in opened(done - 1, done):
+                if row.kinds == kinds or done > start + _TRIES:
+                    row.fold = Fold(page, first_line, slice(done, stop), stop - done)
+                    row.end, done = first_line + int(page.lines[stop - 1]), stop
+                kinds = row.kinds
                 yield row
-            done = stop
     yield from opened(done, len(page.lines))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from curvesieve.core.tables.blocks import Block
 from curvesieve.core.tables.headings import REPLICATE
-from curvesieve.core.tables.rows import NUMBER, TEXT, Row, plain_values, summary_word, text_of
+from curvesieve.core.tables.rows import DATE, NUMBER, TEXT, Row, plain_values, summary_word, text_of
 
 
 def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
@@ -22,7 +22,7 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
         row, word = rows[-1], summary_word(_label(rows[-1]))
         if word and labels[_label(row)] == 1 and (statistics or row.kind(key) != block.usual_kinds[key]):
             reason = "a summary of other rows"
-        elif not block.labelled and _is_footer(row, rows[-2], block):
+        elif _is_count(row, block) if block.labelled else _is_footer(row, rows[-2], block):
             reason = "a footer"
         elif row.cell(key) == "" and _is_total(row, rows[:-1]):
             reason = "the sum of the rows above"
@@ -37,6 +37,10 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
             closes_group = before.number in reasons or re.match(rf"(?i){REPLICATE}\W*\d", _label(before))
             if out_of_place or closes_group or label.lower().startswith("subtotal"):
                 reasons[row.number] = "a summary of other rows"
+    if len(rows) > 10 and not block.labelled:
+        negative = [row.kind(key) == NUMBER and text_of(row.cell(key))[0] == "-" for row in rows]
+        alone = (index for index in range(len(rows) - 2) if negative[index] and not negative[index + 1])
+        reasons |= {rows[index].number: "a marker" for index in alone if _is_marker(rows, index, key)}
     return [row for row in rows if row.number not in reasons] or rows, reasons
 
 
@@ -63,6 +67,7 @@ def _is_total(row: Row, others: list[Row]) -> bool:
 def _adds_up(row: Row, others: list[Row], column: int) -> bool:
     (total,) = plain_values([row.cells[column]])
     parts = plain_values(other.cell(column) for other in others)
+    parts += [other.fold.rough_sum(column) for other in others if other.fold]
     return sum(map(bool, parts)) > 1 and math.isclose(total, sum(parts), rel_tol=1e-6)
 
 
@@ -71,3 +76,25 @@ def _is_end_marker(row: Row, before: list[Row], key: int) -> bool:
     values = plain_values(row.cells)
     counter = plain_values(each.cell(key) for each in before)
     return len(values) >= 3 and not any(values) and len(counter) == 2 and counter[1] == counter[0] + 1 > 2
+
+
+def _is_count(row: Row, block: Block) -> bool:
+    """A label with one number, where the other rows have a date."""
+    return row.kinds == TEXT + NUMBER and block.usual_kinds.startswith(TEXT + DATE)
+
+
+def _is_marker(rows: list[Row], index: int, key: int) -> bool:
+    """Whole numbers that end in 0, with a negative time far off the pace of a log that has fractions."""
+    row = rows[index]
+    values = plain_values(row.cells)
+    if row.fold or len(values) < 3 or values[-1] or not all(value.is_integer() for value in values):
+        return False
+    times = plain_values(each.cell(key) for each in rows[max(0, index - 1) : index + 3] if each is not row)
+    following = plain_values(rows[index + 1].cells[key + 1 :])
+    return (
+        len(times) >= 2
+        and 0 <= times[0] < times[-1]
+        and times == sorted(times)
+        and (index > 0 or -values[0] > 10 * (times[1] - times[0]))
+        and not any(value.is_integer() for value in following[:2])
+    )

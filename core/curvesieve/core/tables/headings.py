@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from curvesieve.core.tables.aligned import align_heading
 from curvesieve.core.tables.rows import FIGURES, NUMBER, TEXT, Row, counts_up, text_of
@@ -55,10 +56,10 @@ def find_heading(above: list[Row], data: list[Row]) -> Heading:
     for row in data:
         columns, figures = columns | row.pattern.filled, figures | row.pattern.figures
     key = (columns & -columns).bit_length() - 1
-    rows = [align_heading(row, data) if row.line else row for row in above[-REACH:]]
+    rows = [align_heading(row, data) if row.line else _spread(row, columns) for row in above[-REACH:]]
     stack: list[Row] = []
     markers = 0
-    for row in reversed(rows):
+    for index, row in reversed(list(enumerate(rows))):
         pattern = row.pattern
         covered = (pattern.filled & columns).bit_count()
         is_setting = text_of(row.cell(0)).endswith((":", "=")) and covered <= 2
@@ -70,6 +71,9 @@ def find_heading(above: list[Row], data: list[Row]) -> Heading:
             if numbered and covers and not is_setting:
                 stack.append(row)
             break
+        # Most columns may have no unit, so a sparse row counts if the only full one stands right above it.
+        wedged = stack and rows[index - 1].end + 1 == row.number and _names_all(rows[index - 1], columns)
+        covers |= bool(wedged) and not any(_names_all(each, columns) for each in stack)
         if holds_units(row) or (covers and not is_setting and pattern.filled & figures):
             stack.append(row)
         elif any(map(_names_something, stack)) or pattern.filled.bit_count() > 1 or markers == 2:
@@ -80,6 +84,8 @@ def find_heading(above: list[Row], data: list[Row]) -> Heading:
         return Heading()
     # Units follow their names at least as closely as the data follows them.
     while len(stack) > 1 and stack[-2].number - stack[-1].end > 1 == data[0].number - stack[0].end:
+        if len(stack) == 2 and _are_surely_units(stack[0]):
+            break
         stack.pop()
     candidates = [row for row in stack if _names_something(row)] or stack[-1:]
     candidates = [row for row in candidates if not _DESCRIPTION_LABEL.fullmatch(_texts(row)[0])] or candidates
@@ -89,8 +95,40 @@ def find_heading(above: list[Row], data: list[Row]) -> Heading:
         names = stack[1] if _fullness(stack[1], columns) >= _fullness(names, columns) else names
     below = stack[: stack.index(names)][::-1]
     units = next((row for row in below if holds_units(row) or _has_odd_units(row)), None)
+    higher_rows = stack[stack.index(names) + 1 :]
+    units = units or next((row for row in higher_rows if UNITS_LABEL.fullmatch(_texts(row)[0])), None)
     before = rows[: rows.index(names)]
+    if units in higher_rows:
+        before = [row for row in higher_rows if row is not units][:1]
+    elif below and below[0] is not units:
+        names = _with_second_line(names, below[0])
     return Heading(names, units, before[-1] if before else None)
+
+
+def _with_second_line(names: Row, below: Row) -> Row:
+    """Names that take two lines show it by repeating themselves in the first."""
+    pairs = zip_longest(map(text_of, names.cells), map(text_of, below.cells), fillvalue="")
+    joined = names.with_cells(" ".join(pair).strip() for pair in pairs)
+    repeats = [len(texts) - len(set(texts)) for texts in (_texts(names), _texts(joined))]
+    if not repeats[0] or repeats[1] or below.pattern.figures or below.number != names.end + 1:
+        return names
+    joined.end = below.end
+    return joined
+
+
+def _names_all(row: Row, columns: int) -> bool:
+    return columns.bit_count() > 2 and row.pattern.texts & columns == columns and _names_something(row)
+
+
+def _are_surely_units(row: Row) -> bool:
+    return all(bare_unit(text) != text for text in _texts(row))
+
+
+def _spread(row: Row, columns: int) -> Row:
+    """A header that is lined up with blanks, although the data has a separator."""
+    texts = _texts(row)
+    names = re.split("  +", texts[0]) if len(texts) == 1 else []
+    return row.with_cells(names) if len(names) == columns.bit_length() > 2 else row
 
 
 def _names_something(row: Row) -> bool:
@@ -125,11 +163,11 @@ def numbers_replicates(row: Row, key: int) -> bool:
 def headers(heading: Heading, preamble: list[Row], width: int) -> tuple[list[str], bool]:
     """The header of each column, empty where there is none, and whether the row of groups went into them."""
     if heading.names is None:
-        return _listed_names(preamble, width), False
+        return listed_names(preamble, width), False
     names = [text_of(heading.names.cell(column)) for column in range(width)]
     names[0] = _COMMENT.sub("", names[0])
     groups = heading.groups
-    if groups is None or groups.end + 1 != heading.names.number or groups.pattern.figures:
+    if groups is None or groups.end + 1 not in [row.number for row in heading.rows] or groups.pattern.figures:
         return names, False
     counts = Counter(names)
     spanning, qualified = "", []
@@ -145,7 +183,7 @@ def headers(heading: Heading, preamble: list[Row], width: int) -> tuple[list[str
     return qualified, qualified != names
 
 
-def _listed_names(preamble: list[Row], width: int) -> list[str]:
+def listed_names(preamble: list[Row], width: int) -> list[str]:
     """Names from settings such as `Column 1: Time`, if exactly one is listed for each column."""
     lists: dict[str, dict[int, str]] = {}
     for row in preamble[-500:]:

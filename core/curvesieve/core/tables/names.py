@@ -13,7 +13,7 @@ _LONGEST = 200
 
 
 def split_header(header: str) -> tuple[str, str]:
-    """The name and the unit: `t (°C)`, `t [°C]` and `t/°C` all give `t` and `°C`.
+    """The name and the unit: `t (°C)`, `t [°C]`, `t, °C` and `t/°C` all give `t` and `°C`.
 
     `CO(GT)`, `ln(K)` and `p/p0` are names as they stand: without a blank or square brackets
     to set it apart, a unit must be a known one.
@@ -25,9 +25,15 @@ def split_header(header: str) -> tuple[str, str]:
         name, blank, round_unit, square_unit = match.groups()
         if square_unit is not None:
             return name.rstrip(" /,") or name, square_unit.strip()
+        stem, comma, unit = name.rpartition(", ")
+        if comma and is_unit(unit) and not is_unit(round_unit):
+            return f"{stem} ({round_unit})", unit  # `Temp, °C (sensor 2)`
         if (blank or is_unit(round_unit)) and not _FUNCTION.fullmatch(name):
             return name.rstrip(" /,") or name, round_unit.strip()
     name, _, unit = (part.strip() for part in header.partition("/"))
+    stem, comma, last = header.rpartition(", ")
+    if comma and is_unit(last) and (len(last) > 1 or last in "K%s"):
+        return stem, last
     is_ratio = len(name) == len(unit) == 1 and unit not in "Ks%"  # S/C, H/C, A/F
     if name and is_unit(unit) and not is_ratio and not (is_unit(name) and name.islower()):
         return name, unit

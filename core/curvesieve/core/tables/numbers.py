@@ -79,11 +79,11 @@ def read_number(text: str) -> Written | None:
 
 
 def _is_suffix(text: str) -> bool:
-    """A unit after a number. `3A` is more often a label, and `52.5 N` a latitude."""
+    """A unit after a number. `3A` is more often a label, `52.5 N` a latitude and `101 (C)` a channel."""
     unit = text.strip()
     if len(unit) == 1 and unit.isalpha() and unit not in ("KVWsgmhlLAJCFMd" if text[0] == " " else "KVWsgmh"):
         return False
-    return unit[:1] not in (".", "/", "*", "#") and is_unit(unit)
+    return unit[:1] not in (".", "/", "*", "#", "(", "[") and is_unit(unit)
 
 
 def parse_number(text: str) -> float:

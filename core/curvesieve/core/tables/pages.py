@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvesieve.core.arrays import Bools, Floats, Ints, Ints32
-from curvesieve.core.tables import cutting
+from curvesieve.core.tables import cutting, limits
 from curvesieve.core.tables.byte_words import PADDING, Bytes
-from curvesieve.core.tables.delimited import LINES_IN_A_CELL, cell_text, split_rows
+from curvesieve.core.tables.delimited import cell_text, split_rows
 from curvesieve.core.tables.options import SPACES
 from curvesieve.core.tables.plain_numbers import read_plain
 from curvesieve.core.tables.rows import summary_word
@@ -116,6 +116,9 @@ def cut_page(data: bytes, separator: str, header_width: int) -> Page | None:
     usual = _usual_rows(facts, columns, may_be_ragged=may_be_ragged)
     page = Page(padded, separator, height, bounds, facts[cutting.LINE].copy(), usual)
     usual[_within_quotes(page, np.flatnonzero(facts[cutting.FLAW] & cutting.OPEN_QUOTE))] = False
+    negative = text[bounds[0, :count] + 1] == ord("-")
+    if 0 < np.count_nonzero(negative) < count / 100:
+        usual &= ~negative  # Instruments mark events with a negative time.
     if (usual & (facts[cutting.LEAD] == cutting.WORDS)).any():
         usual &= ~_summaries(page.cells(0))
     return page
@@ -152,7 +155,7 @@ def _within_quotes(page: Page, opening: Ints) -> list[int]:
     within: list[int] = []
     for row in opening.tolist():
         if not within or row > within[-1]:
-            lines = page.line_texts(row, row + LINES_IN_A_CELL)
+            lines = page.line_texts(row, row + limits.LINES_IN_A_CELL)
             if whole := next(split_rows(lines, page.separator, int(page.lines[row])), None):
                 within += range(row, int(page.lines.searchsorted(np.int32(whole.end), "right")))
     return within

@@ -28,7 +28,7 @@ _MISSING = re.compile(
     r"k\.a\.|null|none|nil|nat|missing|"
     r"bad(?: (?:input|value|data|quality))?|no (?:data|value|sample|result)|"
     r"not (?:available|measured|detected)|err(?:or)?(?::\d+)?|invalid|i/o timeout|comm fail|calc failed|"
-    r"shutdown|offline|(?:over|under) ?(?:range|flow)|"
+    r"shutdown|offline|pt created|intf shut|scan off|burnout|\[-\d+\] \D+|(?:over|under) ?(?:range|flow)|"
     r"b\.?d\.?l\.?|[<>≤≥] ?(?:lo[dq]|dl|[-+]?[\d.,]+(?:e[-+]?\d+)?)|[-+]?\d[.,]#\w+|"
     r"#(?:n/?[avd]|[\w/¡¿]+[!?]|-\d+|##+)|:?[-–—_=*?./]+:?",
     re.IGNORECASE,
@@ -60,7 +60,7 @@ def _kind_of_shape(shape: str) -> str:
         return NUMBER
     if match_shape(shape_of(shape)):
         return DATE
-    return MISSING if len(shape) < 40 and _MISSING.fullmatch(shape) else TEXT
+    return MISSING if len(shape) < 60 and _MISSING.fullmatch(shape) else TEXT
 
 
 def text_of(cell: Cell) -> str:

@@ -10,12 +10,13 @@ from curvesieve.core.tables.aligned import align_heading, align_rows
 from curvesieve.core.tables.blocks import Block
 from curvesieve.core.tables.column_cells import Body
 from curvesieve.core.tables.footers import without_summaries
-from curvesieve.core.tables.headings import Heading, find_heading
+from curvesieve.core.tables.headings import Heading, find_heading, listed_names
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.options import ReadOptions
 from curvesieve.core.tables.rows import NUMBER, TEXT, Row, counts_up, make_row, text_of
 
 _ROWS_LISTED = 100
+_SETTINGS = 500
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ def select(
     heading = block.heading
     if data[0].line or len(above) < len(block.above):
         heading = find_heading(above, data[:50])
+    if heading.names and above[-1].number > max(row.end for row in heading.rows):
+        # A marker ends the settings. If those list the columns, the last of them is no header.
+        preamble = [row for row in rows[:_SETTINGS] if row.number < data[0].number]
+        if len(above[-1].kinds) == 1 and all(listed_names(preamble, len(block.usual_kinds))):
+            heading = Heading()
     block = replace(block, rows=data, heading=_chosen_heading(heading, rows, data, options, place))
     if separator and block.heading.names:
         block = _match_widths(block, block.heading.names, separator, reasons)
@@ -119,17 +125,16 @@ def _match_widths(block: Block, names: Row, separator: str, reasons: dict[int, s
 def note_skipped(rows: list[Row], selection: Selection, used: list[Row], body: Body, notes: Notes) -> None:
     """List every row that is neither heading nor data."""
     block = selection.block
-    taken = {row.number for row in [*used, *block.rows]}
+    taken = {row.number for row in block.rows} | {line for row in used for line in (row.number, row.end)}
     left = [row for row in rows if row.number not in taken]
     first, last = block.rows[0].number, block.rows[-1].end
     top = min([first, *(row.number for row in used)])
-    before = [row for row in left if row.number < top]
+    before = [row for row in left if row.number < top and row.number not in selection.reasons]
     after = [row for row in left if row.number > last and row.number not in selection.reasons]
-    within = [
-        row for row in left if row.number >= top and (row.number <= last or row.number in selection.reasons)
-    ]
+    within = [row for row in left if top <= row.number <= last or row.number in selection.reasons]
     # Rows of data above a chosen first row are one stretch, like those below a chosen last row.
     early = [row for row in within if row.number < first and row.pattern.figures]
+    early = [row for row in early if row.number not in selection.reasons]
     within = [row for row in within if not early or not early[0].number <= row.number < first]
     _note_stretch(before, "above the table", notes)
     _note_stretch(early, "before the first row of data", notes)

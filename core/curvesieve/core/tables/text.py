@@ -12,6 +12,7 @@ from curvesieve.core.tables import limits
 PIECE_BYTES = 1 << 21
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
+_OPENS, _CLOSES = re.compile(rb'(?<!\w)"[^"]*$'), re.compile(rb'[^"]*"[,;|\t\r\n]')
 _INSPECTED = 8192
 
 
@@ -77,10 +78,11 @@ def _whole_lines(file: BinaryIO) -> Iterator[bytes]:
 
 def _without_open_cell(piece: bytes) -> bytes:
     """Drop the last few lines if they end within a quoted cell. A stray quote further up changes nothing."""
-    if b'"' in piece and piece.count(b'"') % 2:
-        dropped = 0
-        for line in reversed(piece[-_INSPECTED:].splitlines(keepends=True)[1:]):
-            dropped += len(line)
-            if line.count(b'"') % 2:
-                return piece[:-dropped]
+    dropped = 0
+    for line in piece[-_INSPECTED:].splitlines(keepends=True)[:0:-1][: limits.LINES_IN_A_CELL]:
+        dropped += len(line)
+        if line.count(b'"') % 2:
+            bare = line.replace(b'""', b"")
+            is_open = _OPENS.search(bare) and (not _CLOSES.match(bare) or piece.count(b'"') % 2)
+            return piece[:-dropped] if is_open else piece
     return piece

@@ -73,7 +73,9 @@ def _fold(page: "Page", first_line: int, pins: Ints, *, is_last: bool) -> Iterat
     """The rows of a page. Those that the user named and those near either end of the file stay open."""
     from curvesieve.core.tables.folds import folded_rows
 
-    foldable = page.usual & ~np.isin(page.lines, pins - first_line) if len(pins) else page.usual.copy()
+    foldable = page.usual.copy()
+    for line in pins[(pins >= first_line) & (pins <= first_line + int(page.lines[-1]))] - first_line:
+        foldable[page.lines.searchsorted(np.int32(line))] = False  # For an empty line, the row after it.
     if first_line == 1:
         foldable[:_OPEN_AT_START] = False
     if is_last:

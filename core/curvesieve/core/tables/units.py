@@ -8,7 +8,7 @@ _PREFIXED = "m|g|s|A|K|mol|Hz|N|Pa|J|W|Wh|Ah|V|VA|VAR|var|Ω|[Oo]hm|S|l|L|bar[ag
 _SYMBOLS = (
     "[%‰#$€£¥°℃℉]|[°º˚]\\s?[CFKR]|C|F|h|d|hrs?|min|sec|ms|rpm|RPM|pp[mbt][vw]?|psi[ag]?|atm|mmHg|inHg|"
     "mmH2O|cc|ft|in|lbs?|lbf|gal|gpm|bbl|scfm|sccm|slpm|cfm|hp|Btu|BTU|dBA?|mph|kph|NTU|kt|Mt|wt|vol|"
-    "a\\.?u|KW|KVA|KWH|STP"
+    "a\\.?u|rh|RH|KW|KVA|KWH|STP"
 )
 _WORDS = (
     "(?:milli|kilo|centi|micro)?(?:met(?:er|re)|sec(?:ond)?|minute|hour|day|gram|lit(?:er|re)|volt|"
