@@ -17,7 +17,8 @@ def follow_tutorial(user, picture):
     user.click(next(card for card in user.bench.details.findChildren(Card) if card.isVisible()))
     picture("pole", window)
     user.click(user.bench.plots.whole)
-    user.press("New")
+    for name in ("H2 1", "H2 2", "H2 3"):
+        user.select(name, on_box=True)
     user.type(user.bench.bar.field, "a + b*exp(-((t - c)/w)^2)", enter=False)
     user.press("Fit a, b, c, w")
     picture("fit", window)

@@ -70,7 +70,7 @@ def test_the_library_is_fitted_and_screened_in_one_click(user):
     analysis = user.document.analysis
     assert len(analysis.candidates) > 25
     assert analysis[analysis.recommendation.names[0]].train.r2 > 0.9999
-    assert len(user.curves()) == 4
+    assert 4 <= len(user.curves()) <= 5
 
 
 def test_a_search_streams_into_the_table_and_stop_keeps_what_was_found(user):

@@ -46,6 +46,7 @@ class Document(QObject):
         """Why there is no analysis."""
         self.job = Job(self)
         self._analyser = Analyser()
+        self._to_reveal: Project | None = None
         self._unfinished: Analysis | None = None
         # Most analyses finish at once, and showing their empty rows first would only flicker.
         self._patience = QTimer(self, singleShot=True, interval=40)
@@ -104,6 +105,19 @@ class Document(QObject):
             self.view = view
             self.view_changed.emit()
 
+    def select_best(self) -> None:
+        """Select the recommended candidate once it is known, unless the user has moved on by then."""
+        self._to_reveal = self.project
+        if self.is_current:
+            self._reveal()
+
+    def _reveal(self) -> None:
+        analysis = self.analysis
+        if analysis and analysis.recommendation and analysis.project is self._to_reveal:
+            self._to_reveal = None
+            if analysis.best and analysis.project is self.project and not self.view.selected:
+                self.look(selected=(analysis.best.candidate.key,))
+
     def _changed(self, old: Project) -> None:
         response = self.project.response
         self._analyse()
@@ -127,6 +141,7 @@ class Document(QObject):
         self._patience.stop()
         self.analysis, self.problem, self._unfinished = analysis, problem, None
         self.analysis_changed.emit()
+        self._reveal()
 
 
 def _basis(project: Project) -> object:

@@ -140,7 +140,14 @@ class Menus(QObject):
             self.bayes,
             None,
         )
-        self.tools.addAction(self.export.menuAction())
+        self.report = on(
+            "Report",
+            lambda _: window.exports.report() if window.exports else None,
+            "",
+            "report",
+            "A PDF or HTML report that a reviewer can sign",
+        )
+        _fill(self.tools, self.report, self.export)
         for each in (self.undo, self.redo):
             each.setIconText(each.text().replace("&", ""))
         if isinstance(exporting := self.tools.widgetForAction(self.export.menuAction()), QToolButton):

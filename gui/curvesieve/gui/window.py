@@ -118,6 +118,7 @@ class MainWindow(QMainWindow):
             self.saving, self.exports = Saving(bench, bench.document, path, recovered), Exports(bench)
             self.saving.changed.connect(self._show_title)
             bench.bar.field.pasted_lines.connect(self.receive)
+            bench.details.code_wanted.connect(self.exports.code)
             bench.document.announced.connect(self.status.say)
             self.status.watch(bench.document.job, "Analysing", can_stop=False)
             for job, text in bench.long_jobs.items():

@@ -41,6 +41,7 @@ _PROVEN = (
 
 class Details(QScrollArea):
     zoom_wanted = Signal(int, Finding)
+    code_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(widgetResizable=True)
@@ -66,10 +67,13 @@ class Details(QScrollArea):
             lambda: self._derive("Round constants", rounded),
             "Add a copy with as few digits as the curve allows",
         )
+        self.code = button(
+            "Code…", self.code_wanted.emit, "The formula for Excel, Python, C, a controller and others"
+        )
         self.constants, self.job = Constants(document), Job(self)
         self.job.failed.connect(document.announced)
         self.remedy = RemedyButton(document)
-        self.buttons = panel(column(row(self.use, self.overrule), row(self.refit, self.round)))
+        self.buttons = panel(column(row(self.use, self.code, self.overrule), row(self.refit, self.round)))
         parts = (
             self.name,
             self.typeset,
@@ -84,7 +88,7 @@ class Details(QScrollArea):
         self.body = column(*parts, None, margin=8)
         self.setWidget(panel(self.body))
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMinimumWidth(230)
+        self.setMinimumWidth(285)
         document.analysis_changed.connect(self._refresh)
         document.view_changed.connect(self._refresh)
         self._refresh()
@@ -127,7 +131,7 @@ class Details(QScrollArea):
         if shown.entropy_along and len(analysis.study.grid.axes) > 1:
             said.append(f"Its entropy is highest along {shown.entropy_along}.")
         self.remarks.say("\n".join(filter(None, said)))
-        self.overrule.setText("Withdraw overruling" if overruling else "Overrule…")
+        self.overrule.setText("Withdraw" if overruling else "Overrule…")
         self.overrule.setEnabled(shown.verdict is not None)
 
     def _list_findings(self, shown: Assessment | None) -> None:

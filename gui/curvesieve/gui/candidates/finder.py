@@ -41,6 +41,7 @@ class Finder(QObject):
             present = document.project.activating(project.response.column)
             present = present.with_response(present.response.adding(candidates))
             document.edit("Try the library", replace(present, active=document.project.active))
+            document.select_best()
             document.announced.emit(
                 f"Added {len(candidates)} fitted forms, best first; {skipped} do not apply."
             )
@@ -54,6 +55,7 @@ class Finder(QObject):
 
         def finish(found: Found) -> None:
             self._stream(found)
+            self._document.select_best()
             self._document.announced.emit(" ".join([f"Formulas found: {len(self._streamed)}.", *found.notes]))
 
         self._document.look(selected=(), bayes=False)

@@ -118,7 +118,7 @@ class FormulaBar(QWidget):
             return
         if candidate and candidate.text != self.field.text():
             self.field.setText(candidate.text)
-        name = f"{candidate.name[:24]}: " if candidate else ""
+        name = f"Editing {candidate.name[:24]}:  " if candidate else ""
         self.title.setText(f"{name}{project.response.column[:24]} =")
         x = (*project.response.inputs, "x")[0]
         self.field.setPlaceholderText(f"Type a formula, such as 2.5 + 0.3*ln({x}), or a*{x}^b to fit a and b")
