@@ -1,7 +1,7 @@
 """Bayesian fits: whole examples, growth with the rows, the safe default, and the sampler against its peers.
 
-Name sections to run only those: `python -m tests.benchmarks.bayes examples rows safety smc nutpie`.
-The last two need `pymc` and `nutpie`, whose compilation takes most of their time and is not counted.
+Without arguments it runs the sections `examples rows safety`. `python -m tests.benchmarks.bayes smc nutpie`
+needs `pymc` and `nutpie`, whose compilation is not counted.
 """
 
 import logging
@@ -93,7 +93,7 @@ def count_safety():
         "with the rule",
         "rule earned",
     )
-    for kind, standardised in (("threshold", False), ("distance", True)):
+    for kind, standardised in (("threshold", False), ("threshold", True)):
         counts = np.zeros(4, int)
         for seed in range(1, 101):
             own = {"standardised": True, "priors": (), "grammars": ()} if standardised else {}
@@ -231,5 +231,5 @@ SECTIONS = {
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    for section in sys.argv[1:] or SECTIONS:
+    for section in sys.argv[1:] or ("examples", "rows", "safety"):
         SECTIONS[section]()

@@ -11,6 +11,7 @@ from curvesieve.core.progress import Progress
 Density = Callable[[Floats], Floats]
 _PROBE = 0.02
 """The step of the differences, in deviations of the last approximation."""
+_BATCH = 512
 _STEPS = 2.0 ** np.arange(3, -21, -1)
 
 
@@ -29,8 +30,10 @@ def laplace(
     both = unit[:, first] + unit[:, second]
     stencil = _PROBE * np.hstack([np.zeros((size, 1)), unit, -unit, both, -both])
     for _ in range(rounds):
-        progress.check()
-        heights = density(point[:, np.newaxis] + root @ stencil)
+        heights = np.empty(stencil.shape[1])
+        for k in range(0, len(heights), _BATCH):
+            progress.check()
+            heights[k : k + _BATCH] = density(point[:, np.newaxis] + root @ stencil[:, k : k + _BATCH])
         if not np.isfinite(heights).all():
             root = root / 4
             continue

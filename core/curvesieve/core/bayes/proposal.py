@@ -67,15 +67,15 @@ class Mixture:
         return moved, before - self.weigh(moved)[0]
 
 
-def fitted(points: Floats, last: Mixture, components: int, random: np.random.Generator) -> Mixture:
-    """A mixture for these points. A little of the last one steadies a covariance that has few of them."""
+def fitted(points: Floats, effective: float, last: Mixture, components: int, random: np.random.Generator) -> Mixture:
+    """A mixture for points that are worth `effective` independent ones."""
     size = len(points)
     if points.shape[1] > max(_MOST_POINTS, 200 * size):
         points = points[:, random.choice(points.shape[1], max(_MOST_POINTS, 200 * size), replace=False)]
     points = np.ascontiguousarray(points)
-    mixture = _component_fits(
-        points, np.ones((1, points.shape[1])), last.roots[last.shares.argmax()], 2.0 * size
-    )
+    frame = last.roots[last.shares.argmax()]
+    mixture = _component_fits(points, np.ones((1, points.shape[1])), frame, 1.0 * size)
+    mixture.roots[0] = _denoised(mixture.roots[0], frame, min(effective, points.shape[1]))
     components = min(components, points.shape[1] // (size * (20 + 2 * size)))
     if components > 1:
         pooled = mixture.roots[0]
@@ -91,6 +91,16 @@ def fitted(points: Floats, last: Mixture, components: int, random: np.random.Gen
     kurtosis = float((parts * distances**2).sum(axis=0).mean()) / (size * (size + 2))
     freedom = min(4 + 2 / max(kurtosis - 1, 1e-3), 8.0 + 3 * size)
     return Mixture(mixture.shares, mixture.means, mixture.roots * math.sqrt(1 - 1 / freedom), freedom)
+
+
+def _denoised(root: Floats, last: Floats, effective: float) -> Floats:
+    """Move from the last covariance only as far as the change stands out from sampling noise.
+
+    With many parameters, a covariance taken at face value would make a worse proposal than Laplace's.
+    """
+    axes, widths, _ = np.linalg.svd(np.linalg.solve(last, root))
+    change, noise = float(np.sum((2 * np.log(widths)) ** 2)), len(root) * (len(root) + 1) / effective
+    return _triangle(last @ axes * widths ** (1 - noise / max(change, noise)))
 
 
 def _component_fits(points: Floats, parts: Floats, steadying: Floats, weight: float) -> Mixture:

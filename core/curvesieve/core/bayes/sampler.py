@@ -85,7 +85,8 @@ def sample(posterior: Posterior, random: np.random.Generator, effort: Effort, pr
         if not warming or fresh < 0.5 or components > 1:
             # A refitted proposal starts the count again, so the draws that are kept come from one fixed kernel.
             components = _COMPONENTS if fresh < 0.3 or moves > _QUICK else components
-            chains.refit(history[:, history.shape[1] // 4 :].reshape(len(history), -1), components)
+            recent = history[:, history.shape[1] // 4 :].reshape(len(history), -1)
+            chains.refit(recent, max(convergence.effective, CHAINS), components)
         if warming and fresh < 0.4 and moves < _PILOT < budget / 4:
             moves = _PILOT
             continue
@@ -138,7 +139,7 @@ def _dispersed(
     starts = [random.permutation(ends[run % len(ends)].points, axis=1) for run in range(effort.runs)]
     chains = Population(warp.terms, guess, np.hstack([s[:, : CHAINS // effort.runs] for s in starts]), random)
     chains.weights, chains.mixture = POSTERIOR, ends[0].mixture
-    chains.refit(np.hstack(starts), components)
+    chains.refit(np.hstack(starts), len(ends) * count / 2, components)
     return chains, components
 
 

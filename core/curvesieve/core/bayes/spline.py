@@ -30,6 +30,7 @@ from curvesieve.core.numerics.axis import Axis
 
 MIN_KNOTS, MAX_KNOTS = 8, 40
 MAX_CURVES = 12
+MAX_COEFFICIENTS = 160
 STEP_DEVIATION = 5.0
 _AUTOMATIC_KNOTS = (10, 13, 17, 22, 28)
 _PIECE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
@@ -71,6 +72,8 @@ class Spline(Model):
         self.knots = case.setup.knots or min(_AUTOMATIC_KNOTS, key=self._information)
         if not MIN_KNOTS <= self.knots <= MAX_KNOTS:
             raise InputError(f"A spline takes from {MIN_KNOTS} to {MAX_KNOTS} knots, not {self.knots}.")
+        if len(case.curves) * (self.knots - 4) > MAX_COEFFICIENTS:
+            raise InputError(f"The curves pass the limit of {MAX_COEFFICIENTS} coefficients. Use fewer knots.")
         prefixes = [f"{curve} " if len(case.curves) > 1 else "" for curve in case.curves]
         chosen = self._choose(
             [d for pair in zip(case.curves, prefixes, strict=True) for d in self._defaults(*pair)]
@@ -103,7 +106,8 @@ class Spline(Model):
     def _information(self, knots: int) -> float:
         """The Bayesian information criterion of least-squares fits."""
         x = self.case.inputs[self.axis.name]
-        if knots > _AUTOMATIC_KNOTS[0] and 2 * knots > len(x):
+        too_many = 2 * knots > len(x) or len(self.case.curves) * (knots - 4) > MAX_COEFFICIENTS
+        if knots > _AUTOMATIC_KNOTS[0] and too_many:
             return math.inf
         design = basis(self.axis, knots, x)
         responses = [(s.response - s.response.mean()) / s.response.std() for s in self.case.train.values()]

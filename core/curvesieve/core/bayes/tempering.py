@@ -69,13 +69,13 @@ class Population:
         self._tried[:] = self._taken[:] = 0
         return float(rates[0])
 
-    def refit(self, points: Floats, components: int) -> None:
+    def refit(self, points: Floats, effective: float, components: int) -> None:
         """Fit the proposal to some points.
 
         Under stepped terms it keeps a part as wide as the first guess, so that a neighbouring step which
         holds none of the points can still be found.
         """
-        mixture = fitted(points, self.mixture, components, self.random)
+        mixture = fitted(points, effective, self.mixture, components, self.random)
         self.mixture = (
             mixture.guarded(self.guess.roots[0]) if self.weights[STEPPED] and self.is_stepped else mixture
         )
@@ -99,7 +99,7 @@ class Population:
             self.weights = goal if share == 1 else (a, b, c)
             chosen = alive[self._resampled(np.exp(share * change))]
             self.points, self.terms = self.points.take(chosen, axis=1), self.terms.take(chosen, axis=1)
-            self.refit(self.points, 1)
+            self.refit(self.points, self.count / 3, 1)
             forgotten = 0.0
             for _ in range(_MOST_MOVES):
                 progress.check()

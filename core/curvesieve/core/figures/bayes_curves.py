@@ -21,8 +21,6 @@ from curvesieve.core.rules.rule import Bound, Rule
 from curvesieve.core.tables.table import Table
 
 _POINTS, _RULE_POINTS = 120, 1500
-_MOST_TEST_ROWS = 1200
-"""More would bury the curves. The plot of predicted against measured shows them all."""
 
 
 def curve_figures(
@@ -100,11 +98,7 @@ def measured_points(case: Case, curve: str, along: str, coloured: bool) -> list[
         )
     ]
     if test:
-        label = "Test"
-        if len(test) > _MOST_TEST_ROWS:
-            label = f"Test ({_MOST_TEST_ROWS:,} of {len(test):,})"
-            test = test.take(np.random.default_rng(0).choice(len(test), _MOST_TEST_ROWS, replace=False))
-        ink, label = (ink, "") if coloured else ("muted", label)
+        ink, label = (ink, "") if coloured else ("muted", "Test")
         layers.insert(0, Points(test.inputs[along], test.response, ink, "ring", label, True, test.rows))
     return layers
 
