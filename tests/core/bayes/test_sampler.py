@@ -115,6 +115,29 @@ def test_a_formula_agrees_with_quadrature_under_bounded_and_skewed_priors():
     assert_moments(fit, dict(zip(("a", "b", "sigma"), exact, strict=True)))
 
 
+@pytest.mark.parametrize("seed", [0, 3, 4])
+def test_a_long_bent_ridge_is_followed_to_its_end(seed):
+    x = np.linspace(0.1, 2, 15)
+    y = 5 * x / (3 + x) + 0.1 * np.random.default_rng(seed).normal(size=len(x))
+    fit = fitted(
+        {"x": x, "y": y}, model="formula", formula="a*x/(b + x)", priors=(Prior("sigma", "fixed", 0.13),)
+    ).fits["plain"]
+    factor, offset = (default.prior for default in fit.model.defaults[:2])
+
+    def density(ln_ratio, ln_b):
+        b = np.exp(ln_b)
+        own = sum(
+            normal(v, np.exp(ln_ratio) * (b + 1) * u / (b + u), 0.13) for u, v in zip(x, y, strict=True)
+        )
+        priors = normal(ln_ratio + np.log(b + 1), np.log(factor.first), factor.second)
+        return own + priors + normal(b, offset.first, offset.second) + ln_b
+
+    mean, deviation = moments(density, [np.linspace(-0.2, 0.5, 400), np.linspace(-1, 6, 700)])[1]
+    draws = np.log(fit.parameters["b"].draws)
+    assert fit.convergence.converged
+    assert (draws.mean(), draws.std()) == pytest.approx((mean, deviation), abs=0.12 * deviation)
+
+
 def test_a_spline_agrees_with_quadrature_over_its_step_size():
     y = np.sin(X / 2) + np.random.default_rng(3).normal(size=len(X))
     design = BSpline(np.linspace(0, 10, 10), np.eye(6), 3)(X)

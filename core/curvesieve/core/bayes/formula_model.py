@@ -16,6 +16,7 @@ from curvesieve.core.bayes.model import (
     normal_likelihood,
 )
 from curvesieve.core.bayes.priors import Default, Priors
+from curvesieve.core.bayes.ridges import Ridge
 from curvesieve.core.bayes.setup import Prior
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
@@ -30,6 +31,8 @@ from curvesieve.core.progress import Progress
 
 WIDTH = 10.0
 """A default prior is this many times as wide as the constant is large or uncertain."""
+_RIDGE_ROWS = 500
+"""More rows than this make the ridge short, and following it dear."""
 
 
 class FormulaModel(Model):
@@ -64,23 +67,44 @@ class FormulaModel(Model):
         noise = noise_default(spread if case.setup.standardised else 1.0, formula.constants)
         self.priors = Priors(self._choose([*defaults, noise]))
         self.start = self.priors.coordinates([*values, sigma])
-        self.cost = (len(response) + 20.0) * len(self._program.code)
+        self._ridge = self._ridge_of(best, right, response)
+        if self._ridge:
+            self.start -= self._ridge.shift(self.start[:, np.newaxis].copy())[:, 0]
+        self.cost = (len(response) + 100.0) * len(self._program.code)
+
+    def _ridge_of(self, best: Fit, right: Node, response: Floats) -> Ridge | None:
+        """A constant with a prior of the user's is left out, since that prior may hold it off the ridge."""
+        curve = best.solution.problem.curve if best.solution else None
+        if curve is None or curve.linear == len(curve.names) or len(response) > _RIDGE_ROWS:
+            return None
+        pairs = enumerate(zip(self.priors.priors, self.defaults, strict=True))
+        linear = [
+            k
+            for k, (p, default) in pairs
+            if p == default.prior
+            and p.parameter in curve.names[: curve.linear]
+            and p.family in ("normal", "lognormal")
+        ]
+        predict = _predictor(
+            assemble(right, list(self.case.inputs), self.formula.constants), self.case.inputs
+        )
+        return Ridge(self.priors, linear, predict, response) if linear else None
+
+    def values(self, points: Floats) -> Floats:
+        parts = np.array_split(points, points.shape[1] // 512 + 1, axis=1)
+        return super().values(np.hstack([self._on_ridge(part.copy()) for part in parts]))
+
+    def _on_ridge(self, points: Floats) -> Floats:
+        return points + self._ridge.shift(points) if self._ridge else points
 
     def density(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
         values = np.empty((len(self.names), points.shape[1]))
-        prior = self.priors.unpack(points, values, natural)
+        prior = self.priors.unpack(self._on_ridge(points), values, natural)
         squares = self._misses(values)[1]
         return values, prior + normal_likelihood(squares, values[-1], len(self.case.first), self._floor)
 
     def predictor(self, curve: str, inputs: Inputs) -> Predictor:
-        columns = _columns(self._program, inputs)
-
-        def predict(values: Floats) -> Floats:
-            out = np.empty((values.shape[1], columns.shape[1]))
-            _sweep(self._program, columns, values, np.empty(0), out)
-            return np.ascontiguousarray(out.T)
-
-        return predict
+        return _predictor(self._program, inputs)
 
     def misses(self, curve: str, inputs: Inputs, target: Floats) -> Misses:
         return _misses(self._program, inputs, target)
@@ -154,6 +178,17 @@ def _scales_others(problem: Problem, values: Floats, index: int, slopes: Floats)
 
 def _columns(program: Program, inputs: Inputs) -> Floats:
     return np.array([inputs[name] for name in program.inputs], np.float64)
+
+
+def _predictor(program: Program, inputs: Inputs) -> Predictor:
+    columns = _columns(program, inputs)
+
+    def predict(values: Floats) -> Floats:
+        out = np.empty((values.shape[1], columns.shape[1]))
+        _sweep(program, columns, values, np.empty(0), out)
+        return np.ascontiguousarray(out.T)
+
+    return predict
 
 
 def _misses(program: Program, inputs: Inputs, target: Floats) -> Misses:

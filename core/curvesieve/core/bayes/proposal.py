@@ -67,7 +67,9 @@ class Mixture:
         return moved, before - self.weigh(moved)[0]
 
 
-def fitted(points: Floats, effective: float, last: Mixture, components: int, random: np.random.Generator) -> Mixture:
+def fitted(
+    points: Floats, effective: float, last: Mixture, components: int, random: np.random.Generator
+) -> Mixture:
     """A mixture for points that are worth `effective` independent ones."""
     size = len(points)
     if points.shape[1] > max(_MOST_POINTS, 200 * size):

@@ -73,7 +73,9 @@ class Spline(Model):
         if not MIN_KNOTS <= self.knots <= MAX_KNOTS:
             raise InputError(f"A spline takes from {MIN_KNOTS} to {MAX_KNOTS} knots, not {self.knots}.")
         if len(case.curves) * (self.knots - 4) > MAX_COEFFICIENTS:
-            raise InputError(f"The curves pass the limit of {MAX_COEFFICIENTS} coefficients. Use fewer knots.")
+            raise InputError(
+                f"The curves pass the limit of {MAX_COEFFICIENTS} coefficients. Use fewer knots."
+            )
         prefixes = [f"{curve} " if len(case.curves) > 1 else "" for curve in case.curves]
         chosen = self._choose(
             [d for pair in zip(case.curves, prefixes, strict=True) for d in self._defaults(*pair)]

@@ -80,7 +80,7 @@ class ResultTables(QWidget):
                 f"Parameters {TITLES[name].lower()}", "heading", hint="Click one to see its histogram."
             )
             heading.setFixedHeight(self.export.sizeHint().height())
-            layout.addLayout(column(heading, grid), 14)
+            layout.addLayout(column(heading, grid), 17)
             grid.cellClicked.connect(
                 lambda line, _, grid=grid: self.parameter_chosen.emit(grid.item(line, 0).text())
             )
