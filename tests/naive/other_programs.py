@@ -142,9 +142,8 @@ def run_vba(sources, points, folder):
     lines.append(f'Open "{folder / "vba.txt"}" For Output As #1')
     for i in range(len(sources)):
         lines += "For k = 0 To UBound(x)", f"Print #1, Try{i}(x(k), z(k))", "Next"
-        lines.append(
-            f"Print #1, Abs(CInt(predict_y{i}_check())), Abs(CInt(IsError(predict_y{i}({OUTSIDE}, 0))))"
-        )
+        lines += "k = 0", f"k = Abs(CInt(predict_y{i}_check()))"
+        lines.append(f"Print #1, k, Abs(CInt(IsError(predict_y{i}({OUTSIDE}, 0))))")
     source = escape("\n".join([*lines, "Close #1", "End Sub"]))
     (modules / "Module1.xba").write_text(
         '<?xml version="1.0" encoding="UTF-8"?><script:module xmlns:script="http://openoffice.org/2000/script"'
@@ -229,5 +228,11 @@ def simulate_structured_text(sources, points, folder):
         module = dict(_ST_FUNCTIONS)
         exec("\n".join(_as_python(text)), module)  # noqa: S102
         values = [attempt(module["predict_y"], x, z)[0] for x, z in points.tolist()]
-        found.append([*values, module["predict_y_check"](), not attempt(module["predict_y"], OUTSIDE, 0)[1]])
+        found.append(
+            [
+                *values,
+                attempt(module["predict_y_check"]) is True,
+                not attempt(module["predict_y"], OUTSIDE, 0)[1],
+            ]
+        )
     return np.array(found, float)

@@ -10,7 +10,7 @@ from curvesieve.core.analysis.analyser import analyse
 from curvesieve.core.errors import InputError
 from curvesieve.core.examples import gasification
 from curvesieve.core.export import cells as cells_module
-from curvesieve.core.export.cells import Date, pasteable, write_table
+from curvesieve.core.export.cells import Columns, Date, pasteable, write_table
 from curvesieve.core.export.thinning import points_to_keep
 from curvesieve.core.export.ticks import ticks
 from curvesieve.core.export.value_tables import curve_cells, data_cells
@@ -59,6 +59,11 @@ def test_a_copy_uses_the_decimal_sign_only_in_numbers():
         pasteable([["1.5", "=x", "a\tb"], [1.5, -2.5e-7, 1000]], ",")
         == '1.5\t\'=x\t"a\tb"\n1,5\t-2,5e-07\t1000\n'
     )
+
+
+def test_long_tables_are_spelled_as_short_ones_are():
+    table = Columns(["a", "b"], [[np.array([0.1 + 0.2, -1e-300, np.nan]), ['="x"', None, Date(45_000)]]] * 2)
+    assert pasteable(table, ",") == pasteable(list(table), ",")
 
 
 def test_dense_values_lie_on_the_entropy_grid_and_rows_carry_their_use():

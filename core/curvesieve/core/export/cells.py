@@ -1,16 +1,20 @@
 """Any table of cells as CSV, as xlsx, or as text to paste into a spreadsheet."""
 
-import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
+from msgspec import json
+
 from curvesieve.core.analysis.fields import UNDEFINED, Cell
+from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.files import replacing
 from curvesieve.core.progress import Progress
@@ -22,11 +26,23 @@ Cells = Iterable[Sequence[Cell]]
 TABLE_KINDS = {"Excel workbook": ".xlsx", "CSV": ".csv"}
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
 _LONGEST_TEXT = 32_767
-_BATCH = 2000
 
 
 class Date(float):
     """Days since 1899-12-30, to be shown as a date."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A long table that comes a stretch of rows at a time, as one array or list for each column."""
+
+    header: Sequence[Cell]
+    stretches: Iterable[Sequence[Floats | list[Cell]]]
+
+    def __iter__(self) -> Iterator[Sequence[Cell]]:
+        yield self.header
+        for columns in self.stretches:
+            yield from zip(*(c if isinstance(c, list) else c.tolist() for c in columns), strict=True)
 
 
 def write_table(path: str | Path, cells: Cells, progress: Progress | None = None) -> None:
@@ -74,13 +90,25 @@ def _write_delimited(text: TextIO, cells: Cells, delimiter: str, decimal: str, p
             return repr(float(cell)).replace(".", decimal) if math.isfinite(cell) else UNDEFINED
         return cell
 
-    writer, lines, is_plain = csv.writer(text, delimiter=delimiter), iter(cells), decimal == "."
-    while batch := list(islice(lines, _BATCH)):
+    def quoted(cell: Cell) -> str:
+        word = "" if cell is None else str(spelled(cell))
+        return '"' + word.replace('"', '""') + '"' if needs_quotes(word) else word
+
+    def words(column: Floats | list[Cell]) -> list[str]:
+        if isinstance(column, list):
+            known = {cell: quoted(cell) for cell in set(column)}
+            return [known[cell] for cell in column]
+        # The JSON encoder prints the same digits as `repr`, ten times faster.
+        numbers = json.encode(column.tolist())[1:-1].decode().replace("null", UNDEFINED)
+        return numbers.replace(",", " ").replace(".", decimal).split()
+
+    needs_quotes = re.compile(f'["\r\n{delimiter}]').search
+    for line in filter(None, [cells.header]) if isinstance(cells, Columns) else cells:
         progress.check()
-        writer.writerows(
-            [c if is_plain and type(c) is float and c - c == 0 else spelled(c) for c in line]
-            for line in batch
-        )
+        text.write(delimiter.join(map(quoted, line)) + "\r\n")
+    for columns in cells.stretches if isinstance(cells, Columns) else ():
+        progress.check()
+        text.write("\r\n".join([*map(delimiter.join, zip(*map(words, columns), strict=True)), ""]))
 
 
 @contextmanager
@@ -105,6 +133,8 @@ class Sheet:
 
     def __init__(self, book: Any, name: str, progress: Progress | None = None) -> None:
         self.name, self.page = name, book.add_worksheet(name)
+        # XlsxWriter searches each formula for dozens of newer functions, of which ours use none.
+        self.page._prepare_formula = lambda formula, *_: formula.removeprefix("=")
         self.row = -1
         """The line written last, counted from 0."""
         self._progress = progress or Progress()

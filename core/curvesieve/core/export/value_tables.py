@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from curvesieve.core.analysis.fields import Cell
 from curvesieve.core.analysis.results import Analysis, Assessment
-from curvesieve.core.arrays import Ints
+from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.errors import InputError
-from curvesieve.core.export.cells import Date
+from curvesieve.core.export.cells import Columns, Date
 from curvesieve.core.figures.subjects import across, held_values
 from curvesieve.core.numerics.evaluator import Values, evaluate
 from curvesieve.core.project.project import Project
@@ -18,7 +18,7 @@ from curvesieve.core.project.view import View
 from curvesieve.core.tables.table import Column
 
 MAX_CURVE_VALUES = 100_000_000
-_STRETCH = 4096
+_STRETCH = 8192
 
 
 def column_cells(column: Column, values: NDArray[Any]) -> list[Cell]:
@@ -43,20 +43,21 @@ def row_uses(project: Project, rows: Ints) -> list[Cell]:
     return uses
 
 
-def data_cells(
-    project: Project, rows: Ints | None = None, sections: Sequence[int] | None = None
-) -> Iterator[Sequence[Cell]]:
+def data_cells(project: Project, rows: Ints | None = None, sections: Sequence[int] | None = None) -> Columns:
     """The data as its tab shows it: section 0 is the row's use, and the table's columns follow."""
     table = project.data.table
     rows = np.arange(table.rows) if rows is None else rows
     every: list[Column | None] = [None, *table.columns]
     columns = every if sections is None else [every[section] for section in sections]
-    yield [column.label if column else "Use" for column in columns]
-    for start in range(0, len(rows), _STRETCH):
-        part = rows[start : start + _STRETCH]
-        yield from zip(
-            *(column_cells(c, c.values[part]) if c else row_uses(project, part) for c in columns), strict=True
-        )
+    parts = (rows[start : start + _STRETCH] for start in range(0, len(rows), _STRETCH))
+    return Columns(
+        [column.label if column else "Use" for column in columns],
+        ([_stretch(c, c.values[part]) if c else row_uses(project, part) for c in columns] for part in parts),
+    )
+
+
+def _stretch(column: Column, values: NDArray[Any]) -> Floats | list[Cell]:
+    return values if column.kind == "number" and not np.isnan(values).any() else column_cells(column, values)
 
 
 def formula_rows(rows: Sequence[Assessment]) -> list[Assessment]:
@@ -64,7 +65,7 @@ def formula_rows(rows: Sequence[Assessment]) -> list[Assessment]:
     return [row for row in rows if row.model and not row.candidate.is_prediction]
 
 
-def curve_cells(analysis: Analysis, view: View, rows: Sequence[Assessment]) -> Iterator[Sequence[Cell]]:
+def curve_cells(analysis: Analysis, view: View, rows: Sequence[Assessment]) -> Columns:
     """The formulas on the entropy grid along the plotted input, with the other inputs held as in the plot."""
     axis, points, rows = across(analysis, view), analysis.study.grid.points, formula_rows(rows)
     if axis is None or not rows:
@@ -76,10 +77,13 @@ def curve_cells(analysis: Analysis, view: View, rows: Sequence[Assessment]) -> I
         )
     measurements, held, x = analysis.study.rows, held_values(analysis, view), axis.grid(points)
     unit = f" ({measurements.response.unit})" if measurements.response.unit else ""
-    yield [*(column.label for column in measurements.inputs), *(row.name + unit for row in rows)]
-    for start in range(0, points, _STRETCH):
-        part = x[start : start + _STRETCH]
-        inputs: Values = {**held, axis.name: part}
-        columns = [column_cells(c, np.full(len(part), inputs[c.identifier])) for c in measurements.inputs]
-        columns += [evaluate(row.model.program, inputs, len(part)).tolist() for row in rows if row.model]
-        yield from zip(*columns, strict=True)
+
+    def stretches() -> Iterator[list[Floats | list[Cell]]]:
+        for start in range(0, points, _STRETCH):
+            part = x[start : start + _STRETCH]
+            inputs: Values = {**held, axis.name: part}
+            columns = [_stretch(c, np.full(len(part), inputs[c.identifier])) for c in measurements.inputs]
+            yield columns + [evaluate(row.model.program, inputs, len(part)) for row in rows if row.model]
+
+    labels = [column.label for column in measurements.inputs]
+    return Columns([*labels, *(row.name + unit for row in rows)], stretches())

@@ -129,7 +129,7 @@ def _write_data(sheet: Sheet, analysis: Analysis, live: Sequence[_Live], progres
     header, results, formulas = _live_columns(live, places, len(places) + 2, inputs)
 
     def lines() -> Iterator[list[Cell]]:
-        measured = data_cells(analysis.project, order)
+        measured = iter(data_cells(analysis.project, order))
         yield ["Row", *next(measured), *header]
         for index, line in enumerate(measured):
             if index % 5000 == 4999:

@@ -1,7 +1,7 @@
 """The Export menu, and copying from the workbench's tables."""
 
 from collections.abc import Callable
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -11,7 +11,7 @@ from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.analysis.using import used_axes
 from curvesieve.core.errors import InputError
 from curvesieve.core.export.candidate_table import candidate_cells, field_cells
-from curvesieve.core.export.cells import TABLE_KINDS, Cells
+from curvesieve.core.export.cells import TABLE_KINDS
 from curvesieve.core.export.value_tables import curve_cells, data_cells
 from curvesieve.core.export.workbook import write_workbook
 from curvesieve.core.figures.catalogue import PLOTS
@@ -147,11 +147,10 @@ class Exports(QObject):
             {i for block in selected_blocks(grid.view) for i in range(block.left(), block.right() + 1)}
         )
 
-        def cells() -> Cells:
-            return islice(data_cells(project, rows, sections), len(rows) < project.data.table.rows, None)
-
         if sections:
-            copy_table(self._bench, cells)
+            cells = data_cells(project, rows, sections)
+            is_whole = len(rows) == project.data.table.rows
+            copy_table(self._bench, lambda: cells if is_whole else replace(cells, header=()))
 
     def _rows(self) -> list[Assessment]:
         """The candidates as the table sorts and filters them."""

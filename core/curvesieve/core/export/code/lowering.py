@@ -136,14 +136,26 @@ class _Lowering:
         is_whole = isinstance(exponent, Number) and abs(exponent.value) < 2**15 and exponent.value % 1 == 0
         made = self._call("whole^" if is_whole else "^", base, exponent)
         fixed_base, fixed_exponent = self._constants.get(base), self._constants.get(exponent)
-        if not self._has_nan and not fixed_base and not fixed_exponent:
-            # 0^0 is an error there. The base still counts, in case it is undefined.
-            unit = self._call("+", self._one, self._call("*", self._zero, base))
-            return self._call("if", self._call("==", exponent, self._zero), unit, made)
-        is_odd_root = fixed_exponent and not is_whole and abs(1 / fixed_exponent % 2 - 1) < 1e-9
-        if not self._has_nan and is_odd_root and not (isinstance(base, Call) and base.function == "abs"):
-            # A spreadsheet makes -2 of (-8)^(1/3), which has no value on the screen.
-            return self._call("if", self._call("<", base, self._zero), self._failure(), made)
+        if not self._has_nan:
+            return self._spreadsheet_power(base, exponent, made)
         # NaN^0 and 1^NaN are 1.
         suspects = [base] * (not fixed_exponent) + [exponent] * (fixed_base in (None, 1))
         return self._unless_nan("^", suspects, made)
+
+    def _spreadsheet_power(self, base: Node, exponent: Node, made: Node) -> Node:
+        """A spreadsheet makes -2 of (-8)^(1/3), which has no value on the screen, and an error of 0^0."""
+        fixed_base, fixed_exponent = self._constants.get(base), self._constants.get(exponent)
+        is_positive = (fixed_base or 0) > 0 or (isinstance(base, Call) and base.function in ("abs", "exp"))
+        root = 1 / fixed_exponent if fixed_exponent else 0
+        if not is_positive and (fixed_exponent is None or (abs(root) > 2 and abs(root % 2 - 1) < 1e-9)):
+            is_root = self._call("<", base, self._zero)
+            if fixed_exponent is None:
+                is_root = self._call(
+                    "and", is_root, self._call("!=", exponent, self._call("floor", exponent))
+                )
+            made = self._call("if", is_root, self._failure(), made)
+        if fixed_base or fixed_exponent:
+            return made
+        # The base still counts, in case it is undefined.
+        unit = self._call("+", self._one, self._call("*", self._zero, base))
+        return self._call("if", self._call("==", exponent, self._zero), unit, made)

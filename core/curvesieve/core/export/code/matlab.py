@@ -32,10 +32,10 @@ _HELPERS = {
     a(a < low | a > high) = NaN;
 end""",
     "choose": """function result = cs_choose(condition, a, b)
-    blank = zeros(size(condition + a + b));
-    condition = condition | blank;
-    a = a + blank;
-    result = b + blank;
+    shape = ones(size(condition + a + b));
+    condition = condition & shape;
+    a = a .* shape;
+    result = b .* shape;
     result(condition) = a(condition);
 end""",
     "power": """function result = cs_power(a, b)
@@ -57,7 +57,7 @@ class Matlab(SourceLanguage):
         "Keep this file as {0}.m. {0}({1}) takes numbers or arrays and raises an error outside the range."
         " {0}() gives true if the check values are reproduced."
     )
-    reserved = f"{_KEYWORDS} all error nargin true double zeros size mod isinf varargin varargout"
+    reserved = f"{_KEYWORDS} all error nargin true double ones zeros size mod isinf varargin varargout"
 
     def function_name(self, handover: Handover, stem: str) -> str:
         """MATLAB calls a function by the name of its file, if that is a name it can call."""

@@ -14,10 +14,12 @@ _CAPPED = {
     **{name: f"{name}(min(a, c))" for name in ("exp", "expm1")},
     **{name: f"{name}(max(min(a, c), -c))" for name in ("sinh", "cosh")},
     **{name: f"if(a == 0, -exp(c), {name}(a))" for name in ("ln", "log10", "log2")},
+    "log1p": "if(a == -1, -exp(c), log1p(a))",
+    "atanh": "if(abs(a) == 1, a*exp(c), atanh(a))",
     "/": "if(b == 0, a/abs(a)*exp(c), a/b)",
     "^": "if(if(a == 0, b < 0, b*ln(abs(a)) > c), sign(a + (a == 0))^b*exp(c), a^b)",
 }
-_FLUSHED = {"^": "if(a != 0 and b*ln(abs(a)) < -c, 0, a^b)"}
+_FLUSHED = {"^": "if(a != 0 and b*ln(abs(a)) < -c, 0*sign(a)^b, a^b)"}
 _CAPS = (700.0, 340.0, 160.0, 70.0)
 
 
