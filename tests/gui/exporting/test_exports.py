@@ -16,7 +16,7 @@ from PySide6.QtTest import QTest
 from curvesieve.core.analysis.analyser import analyse
 from curvesieve.core.examples import gasification
 from curvesieve.core.export import report
-from curvesieve.core.figures.figure import Figure, Line, Scale
+from curvesieve.core.figures.figure import Figure, Line, Points, Scale, upright_band
 from curvesieve.core.project.file import save_project
 from curvesieve.core.project.response import Candidate, Overruling
 from curvesieve.core.project.view import View
@@ -186,3 +186,11 @@ def test_the_command_exports_without_a_screen(tmp_path):
     assert QImage(str(tmp_path / "plot.png")).width() == 500
     refused = export("plot.gif")
     assert (refused.returncode, ".html" in refused.stderr) == (2, True)
+
+
+def test_crowded_points_stay_black_over_a_band_in_a_pdf(application, tmp_path):
+    x, y = np.random.default_rng(0).uniform(0, 1, (2, 60_000))
+    crowd, band = Points(x / 5 + 0.4, y / 5 + 0.4, "text"), upright_band(0, 1, "muted")
+    Picture(Figure(Scale("x", 0, 1), Scale("y", 0, 1), (), (crowd,), (band,))).save(tmp_path / "plot.pdf")
+    image = rendered(tmp_path / "plot.pdf", tmp_path)
+    assert image.pixelColor(round(image.width() * 0.53), round(image.height() * 0.46)).lightness() < 30

@@ -79,7 +79,11 @@ class PaperPlot:
             [line.translated(-area.topLeft()) for line in self._rules(area.width(), area.height())]
         )
         lines = tuple(map(self._thinned, self.figure.lines)) if vector else self.figure.lines
-        paint_figure(painter, replace(self.figure, lines=lines), self.frame, PAPER, vector)
+        # In a PDF, an image takes on the transparency of the last brush, so the bands are painted apart.
+        behind = Figure(self.figure.x, self.figure.y, bands=self.figure.bands, map=self.figure.map)
+        for layers in (behind, replace(self.figure, lines=lines, bands=(), map=None)):
+            painter.setBrush(white)
+            paint_figure(painter, layers, self.frame, PAPER, vector)
         painter.restore()
         # Some programs ignore the clipping in an SVG file.
         margins = QPainterPath()

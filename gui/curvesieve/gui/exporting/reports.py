@@ -22,7 +22,7 @@ REPORT_KINDS = {"PDF report": ".pdf", "HTML report": ".html"}
 # A4 at 96 units to the inch.
 _PAGE = QSizeF(794, 1123)
 _BODY = QRectF(64, 60, 666, 990)
-_PLOT = QSizeF(_BODY.width(), 350)
+_PLOT = QSizeF(_BODY.width(), 282)
 _EQUATION_SCALE = 0.85
 
 
@@ -99,7 +99,7 @@ def _laid_out(report: Report) -> tuple[QTextDocument, list[tuple[Plot | QSvgRend
     document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("blank"), blank)
     document.setPageSize(_BODY.size())
     blocks = _blocks(document)
-    _keep_headings_with_their_text(document, blocks)
+    _keep_together(document, blocks)
     places = [_top(document, block) for block in blocks if _is_picture(block)]
     return document, [
         (p, QRectF(QPointF(0, top), size)) for (p, size), top in zip(pictures, places, strict=True)
@@ -121,13 +121,14 @@ def _top(document: QTextDocument, block: QTextBlock) -> float:
     return top + (block.layout().lineAt(0).y() if block.layout().lineCount() else 0)
 
 
-def _keep_headings_with_their_text(document: QTextDocument, blocks: list[QTextBlock]) -> None:
+def _keep_together(document: QTextDocument, blocks: list[QTextBlock]) -> None:
+    """No page ends with a heading, or between a picture and the text below it."""
     for block in blocks:
-        if block.blockFormat().headingLevel() > 1:
+        level = block.blockFormat().headingLevel()
+        if level > 1 or _is_picture(block):
             page, down = divmod(_top(document, block), _BODY.height())
-            following = block.next()
-            is_parted = _is_picture(following) and _top(document, following) // _BODY.height() > page
-            if is_parted or down > _BODY.height() - (160 if block.blockFormat().headingLevel() == 2 else 70):
+            is_parted = _top(document, block.next()) // _BODY.height() > page
+            if is_parted or down > _BODY.height() - {2: 160, 3: 70}.get(level, 0):
                 style = block.blockFormat()
                 style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
                 QTextCursor(block).setBlockFormat(style)

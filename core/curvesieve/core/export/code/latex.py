@@ -8,7 +8,7 @@ from curvesieve.core.export.code.language import Code, in_ascii
 from curvesieve.core.formulas.latex import equation_terms, name_latex, to_latex
 from curvesieve.core.formulas.tree import Number
 
-_LETTERS_PER_LINE = 62
+_LETTERS_PER_LINE = 54
 _GREEK = re.compile("[α-ξπρσ-ωΓΔΘΛΞΠΣΦΨΩ]")
 _SPECIAL = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
