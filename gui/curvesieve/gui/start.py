@@ -1,6 +1,7 @@
 """The entry point of `curvesieve`."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -41,9 +42,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise InputError(problem)
         # Qt is imported only now that it is known to load.
         if args.export:
+            gc.disable()  # The run is short, and collecting among the imports would be a good part of it.
             from curvesieve.gui.exporting.unattended import export_project
 
             export_project(args.files[0], args.export, args.plot, size)
+            gc.freeze()  # Python collects once more when it exits.
             return 0
     except InputError as error:
         print(f"curvesieve: {error}", file=sys.stderr)
