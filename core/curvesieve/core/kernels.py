@@ -35,6 +35,7 @@ _V2 = frozenset({"cx16", "popcnt", "sahf", "sse3", "sse4.1", "sse4.2", "ssse3"})
 LEVELS = {
     "x86-64-v3": _V2 | {"avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"},
     "x86-64-v2": _V2,
+    "generic": frozenset(),
 }
 """Portable instruction sets, the fastest first, with all that each asks of a processor."""
 KERNELS: dict[str, Any] = {}
@@ -59,14 +60,18 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+def runnable_levels() -> list[str]:
+    """The `LEVELS` that this processor and its operating system support."""
+    try:
+        features = llvmlite.binding.get_host_cpu_features()
+    except RuntimeError:  # LLVM cannot tell on some ARM systems.
+        features = {}
+    return [level for level, needs in LEVELS.items() if all(features.get(need) for need in needs)]
+
+
 def shipped_level() -> str | None:
-    """The fastest shipped instruction set that this processor and its operating system support."""
-    for level, needs in LEVELS.items():
-        if (SHIPPED / level).is_dir():
-            features = llvmlite.binding.get_host_cpu_features()
-            if all(features.get(feature) for feature in needs):
-                return level
-    return None
+    """The fastest instruction set that is shipped and runs here."""
+    return next((level for level in runnable_levels() if (SHIPPED / level).is_dir()), None)
 
 
 def cache_folders() -> list[Path]:

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import TracebackType
 
@@ -37,11 +37,12 @@ def prepare_application() -> QApplication:
     return app
 
 
-def run_window(files: Sequence[Path]) -> int:
+def run_window(files: Sequence[Path], watch: Callable[[MainWindow], None] = lambda _: None) -> int:
     app = prepare_application()
     window = MainWindow()
     sys.excepthook = lambda *error: report_error(window, *error)
     window.show()
+    watch(window)
     if files:
         window.receive_files(files)
     else:

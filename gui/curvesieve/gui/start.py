@@ -16,6 +16,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "files", nargs="*", type=Path, metavar="FILE", help="a project, or data and formula files"
     )
+    parser.add_argument(
+        "--self-test",
+        nargs="?",
+        type=Path,
+        const=Path.home() / "curvesieve-self-test.log",
+        metavar="LOG",
+        help="check that everything works here; the log goes to your home folder unless named",
+    )
+    parser.add_argument("--time-start-up", action="store_true", help=argparse.SUPPRESS)
     exporting = parser.add_argument_group("exporting a project without a window")
     exporting.add_argument(
         "--export", type=Path, metavar="FILE", help="a plot (.png .svg) or the report (.pdf .html)"
@@ -41,6 +50,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if problem := missing_requirement():
             raise InputError(problem)
         # Qt is imported only now that it is known to load.
+        if args.self_test:
+            from curvesieve.gui.self_test.run import self_test
+
+            return self_test(args.self_test)
         if args.export:
             gc.disable()  # The run is short, and collecting among the imports would be a good part of it.
             from curvesieve.gui.exporting.unattended import export_project
@@ -51,6 +64,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"curvesieve: {error}", file=sys.stderr)
         return 2
+    # Importing makes no garbage worth looking for, and the application takes over the collecting.
+    gc.disable()
     from curvesieve.gui.application import run_window
+    from curvesieve.gui.self_test.start_up import announce_start_up
 
-    return run_window(args.files)
+    return run_window(args.files, announce_start_up) if args.time_start_up else run_window(args.files)

@@ -1,0 +1,1 @@
+"""`curvesieve --self-test`: proof that this installation works, run inside it."""
