@@ -67,7 +67,7 @@ def check_fit(folder: Path) -> None:
 
 
 def check_search(folder: Path) -> None:
-    for response, inputs in (("y", ["--x", "x"]),):
+    for response, inputs in (("y", ["--x", "x"]), ("plane", ["--x", "x", "--x", "z"])):
         found = command("search", measurements(folder), "--y", response, *inputs, "--evaluations", "5000")
         errors = [row["train"]["mse"] for row in found["candidates"] if row["verdict"] == "accepted"]
         require(min(errors, default=np.inf) < 0.01, f"The search for {response} ended with MSE {errors}.")
