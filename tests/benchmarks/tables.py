@@ -59,6 +59,7 @@ def files(rows):
         plain.translate(bytes.maketrans(b",.", b";,")),
         {"sep": ";", "decimal": ","},
     )
+    yield "whole numbers", as_csv({name: (10 * values).astype(int) for name, values in exact.items()}), {}
     yield "blanks", plain.replace(b",", b"  "), {"sep": r"\s+"}
     stamps = np.datetime64("2024-01-01T00:00:00") + np.arange(rows) * 10
     yield "a date column", as_csv(rounded | {"c0": stamps}), {"parse_dates": ["c0"], "date_format": "ISO8601"}

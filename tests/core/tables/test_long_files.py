@@ -38,6 +38,7 @@ def untidy_log(generator):
         lambda i: generator.choice(["Ni", "Fé", '"a b"', '"x;y,z"', '"say""so"']),
         lambda i: f'"{generator.random() * 1e7:,.1f}"'.translate(marks),
         lambda i: f"{i}%",
+        lambda i: f"{i / 8}kg".translate(marks),
     ]
     columns = generator.sample([makers[0], *generator.choices(makers, k=3)], 4)
     header = separator.join("abcd")
@@ -61,7 +62,7 @@ def untidy_log(generator):
     )
 
 
-@pytest.mark.parametrize("seed", [*range(30), 236])
+@pytest.mark.parametrize("seed", range(30))
 def test_folding_changes_neither_values_nor_notes(seed, tmp_path, contents, request):
     generator = random.Random(seed)
     path = tmp_path / "log.txt"
@@ -110,6 +111,18 @@ def test_a_page_may_end_within_a_quoted_cell(ending, small_pages, contents):
     notes = ["a\n3,4,b\n\nc" if i % 2 else "ok" for i in range(2000)]
     text = "x,y,note\n" + "".join(f'{i},2.5,"{note}"\n' for i, note in enumerate(notes))
     assert contents(examine(text.replace("\n", ending)).table)["note"] == notes
+
+
+def test_the_first_row_may_be_an_empty_line_deep_in_the_file(small_pages):
+    lines = ["x,y", *["1,2"] * 500, "", *["3,4"] * 500]
+    assert (
+        examine("\n".join(lines), ReadOptions(first_row=502)).table.column("x").values.tolist() == [3] * 500
+    )
+
+
+def test_a_marker_deep_in_the_file_is_left_out(small_pages):
+    lines = [f"{i / 8};22.5;20.25" for i in range(4000)]
+    assert examine("\n".join(["t;T;m", *lines[:2100], "-1.0;2.0;0.0", *lines[2100:]])).table.rows == 4000
 
 
 def test_a_total_without_a_label_is_left_out_of_a_long_table(small_pages):

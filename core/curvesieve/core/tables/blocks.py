@@ -212,7 +212,8 @@ def _grow(rows: list[Row], start: int, progress: Progress) -> tuple[_Run, int, b
         if index % 4096 == 0:
             progress.check()
         # Past rows with other figures, only a row like an earlier one shows that the same table goes on.
-        if not run.fits(row) or (misfits and row.kinds not in run.kinds and not row.fold):
+        familiar = row.kinds in run.kinds or row.pattern.figures == run.figures or row.fold
+        if not run.fits(row) or (misfits and not familiar):
             misfits += bool(row.pattern.figures)
             continue
         if gap := rows[end : index - 1]:

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from curvesieve.core.arrays import Floats, Ints
+from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.progress import Progress, in_parallel
 from curvesieve.core.tables.dates import LONGEST, Stamps, as_letters, read_stamps
 from curvesieve.core.tables.rows import Cell, Row, text_of
 
 if TYPE_CHECKING:
     from curvesieve.core.tables.folds import Fold
-    from curvesieve.core.tables.pages import Cells
 
 Result = TypeVar("Result")
 Place = slice | Ints
+Words = tuple[Ints, list[str], Ints32]
+"""The places of some cells, their texts without most repeats, and which of those each cell holds."""
 
 _BATCH = 20_000
 _SHAPES_SAMPLED = 40
@@ -67,20 +68,20 @@ class Body:
         """
         columns = {index: PlainNumbers(np.empty(self.count), []) for index in decimals}
 
-        def read(place: Place, fold: "Fold") -> list[tuple[int, Ints, "Cells"]]:
+        def read(place: Place, fold: "Fold") -> list[tuple[int, Words]]:
             unread = []
             for index, column in columns.items():
                 cells, values = fold.cells(index), column.values[place]
                 if len(rows := cells.read_numbers(decimals[index], values)):
-                    unread.append((index, _within(place, rows), cells[rows]))
+                    unread.append((index, (_within(place, rows), *cells[rows].words())))
                 if not isinstance(place, slice):
                     column.values[place] = values
             return unread
 
         for done, (_, unread) in enumerate(self.over_folds(read)):
             self.progress.report(0.5 + 0.4 * done / len(self.folds), "Reading numbers")
-            for index, places, cells in unread:
-                columns[index].unread.append((places, cells))
+            for index, words in unread:
+                columns[index].unread.append(words)
         return columns
 
 
@@ -89,8 +90,8 @@ class PlainNumbers:
     """A column in which only the plainly written numbers of the folds are filled in."""
 
     values: Floats
-    unread: list[tuple[Ints, "Cells"]]
-    """The other cells of the folds, with their places."""
+    unread: list[Words]
+    """The other cells of the folds."""
 
 
 def _joined(folds: list[tuple[slice, "Fold"]]) -> tuple[Place, "Fold"]:
@@ -139,9 +140,8 @@ class ColumnCells:
     def numbers(self, plain: PlainNumbers, read: Callable[[Cell], float]) -> Floats:
         """Complete the values. `read` is given the loose cells and each distinct one that is not plain."""
         plain.values[self.body.places] = [read(cell) for cell in self.loose]
-        for places, cells in plain.unread:
+        for places, words, which in plain.unread:
             self.body.progress.check()
-            words, which = cells.words()
             plain.values[places] = np.array([read(word) for word in words])[which]
         return plain.values
 
@@ -168,12 +168,16 @@ class ColumnCells:
         texts = [text_of(self.loose[row]) for row in loose.tolist()]
         coded = np.empty(self.body.count, np.int32)
         coded[self.body.places[loose]] = np.arange(len(texts))
-        for place, fold in self.body.folds:
-            if len(rows := np.flatnonzero(chosen[place])):
-                words, which = fold.cells(self.index)[rows].words()
-                coded[_within(place, rows)] = which + len(texts)
-                texts += words
-        coded, lines = coded[chosen], self.body.lines[chosen]
+
+        def folded(place: Place, fold: "Fold") -> Words:
+            rows = np.flatnonzero(chosen[place])
+            return _within(place, rows), *fold.cells(self.index)[rows].words()
+
+        for _, (places, words, which) in self.body.over_folds(folded):
+            coded[places] = which + len(texts)
+            texts += words
+        places = np.flatnonzero(chosen)
+        coded, lines = coded[places], self.body.lines[places]
         firsts = np.full(len(texts), len(coded))
         np.minimum.at(firsts, coded, np.arange(len(coded)))
         listed = list(dict.fromkeys(texts[code] for code in np.argsort(firsts).tolist()))

@@ -104,11 +104,13 @@ def find_separator(text: bytes) -> str:
 
 
 def header_width(text: bytes, separator: str) -> int:
-    """How many cells the header of the first table near the start of the text has; 0 if there is none."""
-    rows = list(split_rows([line.decode() for line in text[:_SAMPLE_BYTES].splitlines()[:-1]], separator))
-    return next(
-        (len(block.heading.names.cells) for block in find_blocks(rows, Progress()) if block.heading.names), 0
-    )
+    """How many cells the header of the largest table near the start of the text has; 0 if there is none."""
+    for size in (_SAMPLE_BYTES, 10 * _SAMPLE_BYTES):
+        rows = list(split_rows([line.decode() for line in text[:size].splitlines()[:-1]], separator))
+        block = max(find_blocks(rows, Progress()), key=lambda block: block.size, default=None)
+        if block and block.count > 10:
+            break
+    return len(block.heading.names.cells) if block and block.heading.names else 0
 
 
 def _sample(text: bytes) -> list[bytes]:

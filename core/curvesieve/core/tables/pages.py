@@ -9,10 +9,12 @@ from curvesieve.core.arrays import Bools, Floats, Ints, Ints32
 from curvesieve.core.tables import cutting, limits
 from curvesieve.core.tables.byte_words import PADDING, Bytes
 from curvesieve.core.tables.delimited import cell_text, split_rows
+from curvesieve.core.tables.numbers import read_number
 from curvesieve.core.tables.options import SPACES
 from curvesieve.core.tables.plain_numbers import read_plain
-from curvesieve.core.tables.rows import summary_word
+from curvesieve.core.tables.rows import plain_values, summary_word
 
+_FEW = 100
 _MOST_CELLS_PER_BYTE = 16
 
 
@@ -34,8 +36,27 @@ class Cells:
 
     def read_numbers(self, decimal: str, values: Floats) -> Ints:
         """Put the plainly written numbers into `values`, and return the rows that hold anything else."""
-        unread = read_plain(*self._arrays, ord(decimal), values)
-        return np.flatnonzero(np.isnan(values)) if unread else np.empty(0, np.int64)
+        if not read_plain(*self._arrays, ord(decimal), values):
+            return np.empty(0, np.int64)
+        unread = np.flatnonzero(np.isnan(values))
+        if 2 * len(unread) > len(values) > _FEW:
+            # One cell with the common unit is left unread, so that the caller learns of the unit.
+            rest = unread[1:]
+            values[rest] = self[rest]._with_unit_of(self[unread[:1]].texts()[0], decimal)
+            unread = np.flatnonzero(np.isnan(values))
+        return unread
+
+    def _with_unit_of(self, example: str, decimal: str) -> Floats:
+        """The plain numbers that end as the example does, such as `9.75 %`; NaN for the other cells."""
+        values = np.full(len(self.before), np.nan)
+        number, ending = read_number(example), example.lstrip("+-0123456789.,")
+        if number and number.unit and ending.strip() == number.unit:
+            text, codes = self._arrays[0], ending.encode()
+            after = np.maximum(self.after - len(codes), self.before + 1)
+            read_plain(text, self.before, after, ord(decimal), values)
+            for offset, code in enumerate(codes):
+                values[text.take(after + offset, mode="clip") != code] = np.nan
+        return values
 
     def distinct(self, *, by_shape: bool = False) -> tuple[Ints, Ints32]:
         """The first row of each distinct cell, and which of them each row holds."""
@@ -116,9 +137,9 @@ def cut_page(data: bytes, separator: str, header_width: int) -> Page | None:
     usual = _usual_rows(facts, columns, may_be_ragged=may_be_ragged)
     page = Page(padded, separator, height, bounds, facts[cutting.LINE].copy(), usual)
     usual[_within_quotes(page, np.flatnonzero(facts[cutting.FLAW] & cutting.OPEN_QUOTE))] = False
-    negative = text[bounds[0, :count] + 1] == ord("-")
-    if 0 < np.count_nonzero(negative) < count / 100:
-        usual &= ~negative  # Instruments mark events with a negative time.
+    negative = np.flatnonzero(text.take(bounds[0, :count] + 1) == ord("-"))
+    if 0 < len(negative) < count / 100:
+        usual[negative] &= ~_may_be_markers(page, negative)
     if (usual & (facts[cutting.LEAD] == cutting.WORDS)).any():
         usual &= ~_summaries(page.cells(0))
     return page
@@ -159,6 +180,13 @@ def _within_quotes(page: Page, opening: Ints) -> list[int]:
             if whole := next(split_rows(lines, page.separator, int(page.lines[row])), None):
                 within += range(row, int(page.lines.searchsorted(np.int32(whole.end), "right")))
     return within
+
+
+def _may_be_markers(page: Page, rows: Ints) -> Bools:
+    """Instruments mark events with a whole negative time and a zero at the end."""
+    ends = zip(*(page.cells(column)[rows].texts() for column in (0, page.width - 1)), strict=True)
+    values = (plain_values(cells) for cells in ends)
+    return np.array([all(map(float.is_integer, each)) and not any(each[1:]) for each in values])
 
 
 def _summaries(labels: Cells) -> Bools:

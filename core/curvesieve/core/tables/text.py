@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -29,6 +30,7 @@ def decode_and_name(data: bytes, encoding: str | None = None) -> tuple[str, str]
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError):
         raise InputError(f"There is no encoding called '{encoding}'. Try utf-8, cp1252 or utf-16.") from None
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It would print a warning for every piece.
     found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
     text = found.unicode_markup or ""
     start = text[:_INSPECTED].rstrip("\x00") or text[:1]
