@@ -17,6 +17,10 @@ def test_segments_that_count_on_are_one_table_without_their_settings(times, cont
     assert contents(read_pasted(segments(times))) == {"t": list(range(6)), "p": [1.5] * 6, "T": [20.5] * 6}
 
 
+def test_experiments_under_their_own_titles_stay_apart():
+    assert read_pasted("T = 300 K\nP,n\n1,2.5\n2,3.5\n3,4\n\nT = 350 K\nP,n\n4,2\n5,3\n6,4").rows == 3
+
+
 def test_segments_that_start_again_are_blocks(contents):
     text = segments([[0, 1, 2], [0, 1, 2, 3]])
     assert contents(read_pasted(text))["t"] == [0, 1, 2]
@@ -32,7 +36,6 @@ def test_segments_that_start_again_are_blocks(contents):
             "Rate\tStress\tViscosity\n\n[1/s]\t[Pa]\t[mPa·s]",
             ["Rate (1/s)", "Stress (Pa)", "Viscosity (mPa·s)"],
         ),
-        ("RECORD\tVW\tEC\nRN\t\t\n\tSmp\tAvg", ["RECORD", "VW", "EC"]),
         ("Scan\t101 (C)\t102 (C)", ["Scan", "101 (C)", "102 (C)"]),
         ("t, s\tTemp, °C (no. 7)\tRH, %", ["t (s)", "Temp (no. 7) (°C)", "RH (%)"]),
         ('"  Freq (Hz)    Real part   Err"', ["Freq (Hz)", "Real part", "Err"]),
@@ -41,6 +44,11 @@ def test_segments_that_start_again_are_blocks(contents):
 def test_names_and_units_are_found(heading, labels):
     table = read_pasted(heading + "".join(f"\n{i}\t2.5\t3.5" for i in range(5)))
     assert ([column.label for column in table.columns], table.rows) == (labels, 5)
+
+
+def test_names_are_found_above_a_sparse_row(contents):
+    text = "STAMP,RECORD,VW,EC,WS\nTS,RN,,,\n,,Smp,Avg,Max\n" + "2024-01-01,1,2.5,3.5,4.5\n" * 3
+    assert list(contents(read_pasted(text))) == ["STAMP", "RECORD", "VW", "EC", "WS"]
 
 
 def test_markers_with_a_negative_time_are_listed_and_left_out(contents):

@@ -220,7 +220,8 @@ def _grow(rows: list[Row], start: int, progress: Progress) -> tuple[_Run, int, b
             fresh = [each for each in gap if each.cells not in run.repeatable and each.pattern.texts]
             if run.heading.names and any(_repeats(each, run.heading.names) for each in gap):
                 if any(not _PAGE.fullmatch(each.excerpt(200)) for each in fresh):
-                    if run.counts_on(row) and all(map(run.restates_setting, fresh)):
+                    # A title alone, such as `T = 350 K`, heads another experiment.
+                    if len(fresh) > 2 and run.counts_on(row) and all(map(run.restates_setting, fresh)):
                         return run, index - 1, True
                     break
                 if gap[0].number > run.rows[-1].end + 1 and not fresh:
@@ -319,7 +320,7 @@ def _is_slight(block: Block, rows: list[Row]) -> bool:
     figures = sum(row.pattern.figures.bit_count() for row in block.rows[:_SAMPLE])
     own = [*block.heading.rows, *block.rows]
     others = len(rows) - len(own)
-    if figures > 4 or (figures > 2 and not others):
+    if figures > 4 or (figures > 1 and not others):
         return False
     even = len({len(row.cells) for row in own}) == 1 or (figures > 1 and not block.rows[0].pattern.texts)
     has_words = any(row.pattern.texts for row in block.rows)

@@ -22,7 +22,7 @@ signed: Any = np.int64
 unsigned: Any = np.uint64
 
 EACH_BYTE = 0x0101010101010101
-_LANES = 16
+_LANES = 32
 PADDING = b"\n" * (_LANES + 1)
 _BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
 
@@ -51,7 +51,7 @@ def _eight_bytes(_: Any, text: Any, position: Any) -> Any:
 
 
 def _ordinary_bytes(_: Any, text: Any, position: Any, mark: Any) -> Any:
-    """How many bytes, up to 16, come before the next mark or control character."""
+    """How many bytes, up to 32, come before the next mark or control character."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(_BYTE, _LANES)

@@ -78,8 +78,10 @@ class ColumnReader:
         numbers = (read_number(word.strip()) for word in options.missing)
         self._missing_numbers = [number for number in numbers if number]
         self._surveys = {cells: self._survey(cells) for cells in columns}
+        marked = any(fold.page.may_hold_marks for cells in columns[:1] for _, fold in cells.body.folds)
+        unsettled = (EMPTY, NUMBER) if marked else (EMPTY,)
         for cells, survey in self._surveys.items():
-            if cells.body.folds and survey.kind in (EMPTY, NUMBER) and not survey.marks.keys() - {EITHER}:
+            if cells.body.folds and survey.kind in unsettled and not survey.marks.keys() - {EITHER}:
                 self._surveys[cells] = self._survey(cells, with_folds=True)
         self._marks = self._proven_marks()
         numeric = {cells: each for cells, each in self._surveys.items() if each.kind in (EMPTY, NUMBER)}

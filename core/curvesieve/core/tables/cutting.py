@@ -60,7 +60,7 @@ def cut_lines(data: Bytes, size: int, separator: int, bounds: Ints32, facts: Int
     """Cut each line that is not empty into a row; return the numbers of rows and of lines.
 
     Cell c of row r lies between `bounds[c, r]` and `bounds[c + 1, r]`, and is empty if the line is too
-    short for it. Sixteen bytes are searched at a time, so the cost is a few nanoseconds per cell.
+    short for it. Many bytes are searched at a time, so the cost is a few nanoseconds per cell.
     """
     text = data.ctypes.data
     width, at_blanks = len(bounds) - 1, separator == _BLANK

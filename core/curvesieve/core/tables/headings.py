@@ -73,7 +73,7 @@ def find_heading(above: list[Row], data: list[Row]) -> Heading:
             break
         # Most columns may have no unit, so a sparse row counts if the only full one stands right above it.
         wedged = stack and rows[index - 1].end + 1 == row.number and _names_all(rows[index - 1], columns)
-        covers |= bool(wedged) and not any(_names_all(each, columns) for each in stack)
+        covers |= bool(wedged) and covered > 1 and not any(_names_all(each, columns) for each in stack)
         if holds_units(row) or (covers and not is_setting and pattern.filled & figures):
             stack.append(row)
         elif any(map(_names_something, stack)) or pattern.filled.bit_count() > 1 or markers == 2:

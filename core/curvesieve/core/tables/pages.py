@@ -101,6 +101,11 @@ class Page:
     def width(self) -> int:
         return len(self.bounds) - 1
 
+    @property
+    def may_hold_marks(self) -> bool:
+        """Whether a cell could have a point or a comma in it."""
+        return b"." in self.data or (b'"' if self.separator == "," else b",") in self.data
+
     def cells(self, column: int) -> Cells:
         before, after = (
             self.bounds[min(index, self.width), : len(self.lines)] for index in (column, column + 1)
