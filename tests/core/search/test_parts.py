@@ -75,7 +75,12 @@ def test_the_forecast_of_a_linear_term_equals_its_refit():
 
 @pytest.mark.parametrize(
     ("text", "tidied"),
-    [("8.3/x*z*x^1", "8.3*z*x/x"), ("1.1*(x*z^-0.5)", "1.1*x/sqrt(z)"), ("x + (z - 1*x)", "x + z - x")],
+    [
+        ("8.3/z*x*x^1", "8.3*x^2/z"),
+        ("sqrt(x*x*x)", "x^1.5"),
+        ("1.1*(x*z^-0.5)", "1.1*x/sqrt(z)"),
+        ("x + (z - 1*x)", "x + z - x"),
+    ],
 )
 def test_tidying_keeps_the_value(text, tidied):
     trees = parse(text), tidy(parse(text))

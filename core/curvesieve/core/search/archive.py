@@ -19,6 +19,9 @@ SHELF = 60
 """The formulas kept of each size."""
 MAX_CANCELLATION = 1e6
 """Terms this much larger than the response cancel each other, and make a formula unreadable and hard to prove."""
+TAME, WILDNESS = 2.0, 0.01
+"""A curve may stray `TAME` spans from the middle of the response anywhere in the ranges. Each further factor
+of e costs `WILDNESS` nats a row, or 2 % of the MSE: nothing to a true law, but much to a term for a few rows."""
 
 
 class Origin(IntEnum):
@@ -37,13 +40,17 @@ class Entry:
     constants: int
     squares: float
     length: float
+    """The description length, with the fines of the search."""
     deviation: float
     """The noise of a row, as the residuals show it."""
     curve: Floats
     leverages: Floats
     pivots: Floats
+    """As in `Trials`."""
     origin: Origin
     visits: int = 0
+    own_cost: float | None = None
+    """Kept by `implausibility`, which is asked again at every report."""
 
 
 class Archive:
@@ -53,8 +60,10 @@ class Archive:
         self.points, self.probes = points, probes
         self._max_size, self._max_constants = max_size, max_constants
         self._shelves: dict[int, list[Entry]] = {}
-        self._by_fit: dict[tuple[int, int], Entry] = {}
+        self._by_fit: dict[tuple[int, int, int], Entry] = {}
         _, response, scales = points.rows
+        self._middle = float(response.max() + response.min()) / 2
+        self._reach = TAME * float(np.ptp(response)) or 1 / float(scales.min())
         self._largest = MAX_CANCELLATION * math.sqrt(np.sum((response * scales) ** 2))
 
     def __iter__(self) -> Iterator[Entry]:
@@ -76,6 +85,8 @@ class Archive:
         trials = fit_sketches(sketches, self.points.rows, self.probes.places, np.array(bars), steps)
         edges = trials.edges.tolist()
         with np.errstate(all="ignore"):
+            strays = np.abs(trials.curves - self._middle).max(axis=1) / self._reach
+            fines = (WILDNESS * self.points.count * np.log(np.maximum(strays, 1))).tolist()
             terms = np.maximum.reduceat(np.abs(trials.values) * trials.leverages, trials.edges[:-1])
             usable = (
                 (trials.squares < math.inf) & (terms < self._largest) & self.probes.keep_rules(trials.curves)
@@ -83,27 +94,18 @@ class Archive:
         usable &= (trials.constants <= self._max_constants) & (np.diff(trials.edges) <= self._max_size)
         entries = []
         for i in np.flatnonzero(usable).tolist():
-            squares, constants, part = (
-                float(trials.squares[i]),
-                int(trials.constants[i]),
-                slice(*edges[i : i + 2]),
-            )
-            length = self.points.length(squares, sketches[i].size, constants)
+            squares, constants = float(trials.squares[i]), int(trials.constants[i])
+            part = slice(edges[i], edges[i + 1])
+            length = self.points.length(squares, sketches[i].size, constants) + fines[i]
             sketch = Sketch(sketches[i].symbols, trials.values[part, np.newaxis].copy())
-            curve, leverages = trials.curves[i, :CURVE].copy(), trials.leverages[part].copy()
-            entries.append(
-                Entry(
-                    sketch,
-                    constants,
-                    squares,
-                    length,
-                    self.points.deviation(squares, constants),
-                    curve,
-                    leverages,
-                    trials.pivots[part].copy(),
-                    origins[i],
-                )
+            # Copies, because a view would keep the whole batch in memory.
+            arrays = (
+                trials.curves[i, :CURVE].copy(),
+                trials.leverages[part].copy(),
+                trials.pivots[part].copy(),
             )
+            deviation = self.points.deviation(squares, constants)
+            entries.append(Entry(sketch, constants, squares, length, deviation, *arrays, origins[i]))
         return entries
 
     def add(self, entry: Entry) -> None:
@@ -111,20 +113,20 @@ class Archive:
         shelf = self._shelves.setdefault(entry.sketch.size, [])
         if len(shelf) >= SHELF and entry.length >= shelf[-1].length and entry.origin != Origin.LIBRARY:
             return
-        if twin := self._by_fit.get(_fingerprint(entry)):
+        if twin := self._by_fit.get(self._fingerprint(entry)):
             twin.origin = entry.origin = min(twin.origin, entry.origin)
             if twin.sketch.size <= entry.sketch.size:
                 return
             self.remove(twin)
-        self._by_fit[_fingerprint(entry)] = entry
+        self._by_fit[self._fingerprint(entry)] = entry
         insort(shelf, entry, key=_length)
         if len(shelf) > SHELF:
             self.remove(next((e for e in reversed(shelf) if e.origin != Origin.LIBRARY), shelf[-1]))
 
     def remove(self, entry: Entry) -> None:
         """Forget an entry, if it is still here."""
-        if self._by_fit.get(_fingerprint(entry)) is entry:
-            del self._by_fit[_fingerprint(entry)]
+        if self._by_fit.get(self._fingerprint(entry)) is entry:
+            del self._by_fit[self._fingerprint(entry)]
             self._shelves[entry.sketch.size].remove(entry)
 
     def ranked(self) -> list[Entry]:
@@ -152,11 +154,11 @@ class Archive:
             parents[-1].visits += 1
         return parents
 
+    def _fingerprint(self, entry: Entry) -> tuple[int, int, int]:
+        """The same for two ways of writing one curve, and seldom for two curves."""
+        level = float(entry.curve[3] - self._middle) / self._reach
+        return entry.constants, round(3e4 * math.log(entry.squares + 1e-19)), round(1000 * math.tanh(level))
+
 
 def _length(entry: Entry) -> float:
     return entry.length
-
-
-def _fingerprint(entry: Entry) -> tuple[int, int]:
-    """The same for two ways of writing one curve, and seldom for two curves."""
-    return entry.constants, round(3e4 * math.log(entry.squares + 1e-19))

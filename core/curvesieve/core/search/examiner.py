@@ -37,7 +37,7 @@ class Examiner:
     def promising(self, entry: Entry) -> Formula | None:
         """The formula, if as written it keeps to the operators and passes the short proof."""
         if entry not in self._promising:
-            formula = write_out(entry, self._inputs)
+            formula = write_out(entry, self._inputs, self._options)
             is_fine = self._options.allows(formula.tree) and passes(formula, self._hasty, self._rules)
             self._promising[entry] = formula if is_fine else None
         return self._promising[entry]

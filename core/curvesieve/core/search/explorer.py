@@ -16,9 +16,11 @@ from curvesieve.core.search.growth import Grower, identity
 from curvesieve.core.search.options import SearchOptions
 from curvesieve.core.search.points import Measured, Points
 from curvesieve.core.search.probes import Probes
+from curvesieve.core.search.screening import left_out_squares
 from curvesieve.core.search.seeds import Recipe, catalogue, laws, library_forms, rate_laws
 from curvesieve.core.search.shapes import make_shapes
 from curvesieve.core.search.sketch import FREE, Sketch, leaf
+from curvesieve.core.search.trials import evaluate_sketches
 
 Item = TypeVar("Item")
 
@@ -120,12 +122,24 @@ class Explorer:
                 self._tried.clear()
             self._report(self)
 
-    def move_to(self, points: Points, entries: Sequence[Entry], until: float) -> None:
-        """Go on with these entries on other points, unless none of them holds up there."""
+    def temper(self, points: Points) -> Points:
+        """Points on which a few outliers cannot buy themselves terms, judged by the best formula so far."""
+        for best in self.archive.ranked()[:1]:
+            trial = self.new_archive(points).fit([best.sketch], [best.origin], 0)
+            points = points.tempered(evaluate_sketches([(trial or [best])[0].sketch], points.rows[0])[0])
+        return points
+
+    def move_to(
+        self, points: Points, entries: Sequence[Entry], until: float, *, validate: bool = False
+    ) -> None:
+        """Go on with these entries on other points, unless none of them holds up there.
+
+        With `validate` they are ranked by how well they predict each point from the others.
+        """
         if self._budget.is_late(math.inf):
             return
         archive = self.new_archive(points)
-        self._refit(archive, entries, until)
+        self._refit(archive, entries, until, validate)
         if any(self._examiner.promising(entry) for entry in archive.ranked()):
             self.archive = archive
             self._tried.clear()
@@ -137,9 +151,21 @@ class Explorer:
             archive, lambda batch: archive.fit(batch, [origin] * len(batch), 30), sketches, size, until
         )
 
-    def _refit(self, archive: Archive, entries: Sequence[Entry], until: float) -> None:
+    def _refit(
+        self, archive: Archive, entries: Sequence[Entry], until: float, validate: bool = False
+    ) -> None:
+        points = archive.points
+
         def work(batch: Sequence[Entry]) -> list[Entry]:
-            return archive.fit([entry.sketch for entry in batch], [entry.origin for entry in batch], 0)
+            fitted = archive.fit([entry.sketch for entry in batch], [entry.origin for entry in batch], 0)
+            for entry in fitted if validate else ():
+                with np.errstate(all="ignore"):
+                    squares = left_out_squares(entry.sketch, points.rows)
+                counts = entry.sketch.size, entry.constants
+                entry.length += max(
+                    0.0, points.length(squares, *counts) - points.length(entry.squares, *counts)
+                )
+            return fitted
 
         self._gather(archive, work, entries, 1 if len(archive.points) > 1000 else 4, until)
 

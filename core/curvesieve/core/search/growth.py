@@ -117,6 +117,10 @@ class _Family:
         sites = self.sites()
         carriers = np.array([anatomy.influences[i] * self.multiplier(i, kind) for i, kind in sites])
         own = [i for i, start in enumerate(self.starts) if self.varies[i] and 0 < i - start < 12]
+        # A copy shares its constants with the original, which would leave a product with two coefficients.
+        own = [
+            i for i in own if self.symbols[i] not in (MULTIPLY, DIVIDE) or FREE not in self.part(i).symbols
+        ]
         own = random.permutation(own)[:6].tolist()
         inputs = [grower.inputs[i] for i in random.permutation(len(grower.inputs))[:16]]
         features = [_ONE, *inputs, *map(self.part, own)]

@@ -1,4 +1,4 @@
-"""What makes a formula more or less likely than its description length says."""
+"""What makes a formula more or less likely to be the truth."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats
 from curvesieve.core.numerics.program import OPCODES
-from curvesieve.core.search.archive import Entry, Origin
+from curvesieve.core.search.archive import Archive, Entry, Origin
+from curvesieve.core.search.probes import CURVE
 from curvesieve.core.search.sketch import (
     ADD,
     ARITIES,
@@ -21,15 +22,42 @@ from curvesieve.core.search.sketch import (
     Sketch,
 )
 
-ORIGIN_COSTS = {Origin.LIBRARY: -1.2, Origin.CATALOGUE: 0.0, Origin.GROWTH: 1.0}
+# The weights are those under which formulas near the truth were likeliest, in campaigns on known curves.
+SHARPNESS = 1.2
+"""The weight of the description length itself."""
+ORIGIN_COSTS = {Origin.LIBRARY: -2.5, Origin.CATALOGUE: 0.0, Origin.GROWTH: 2.0}
 UNIT_COST = 1.5
-ROUGHNESS_COST = 0.4
+ROUGHNESS_COST = 0.65
+PIVOT_COST, LEVERAGE_COST = 0.8, -0.38
 _SQRT, _LN = OPCODES["sqrt"], OPCODES["ln"]
 
 
-def implausibility(entries: Sequence[Entry], curves: Floats) -> Floats:
-    """Nats to add to each entry's description length."""
-    return np.array([ORIGIN_COSTS[e.origin] + UNIT_COST * unit_clashes(e.sketch) for e in entries])
+def implausibility(entries: Sequence[Entry], archive: Archive) -> Floats:
+    """Nats against each entry: its description length, and what that cannot see.
+
+    Named equations are likelier than other small formulas, and those likelier than the best of many random
+    changes. A constant that the data pin down finely is more of a coincidence than a loose one (Occam's
+    factor). With one input, a curve that bends sharply is less likely than a calm one.
+    """
+    costs = np.array([SHARPNESS * e.length + ORIGIN_COSTS[e.origin] + _own_cost(e, archive) for e in entries])
+    if len(archive.points.rows[0]) == 1:
+        bends = np.diff([entry.curve for entry in entries], 2) / np.ptp(archive.points.rows[1])
+        costs += ROUGHNESS_COST * np.log1p(np.square(bends).sum(axis=1) * (CURVE - 1) ** 3)
+    return costs
+
+
+def _own_cost(entry: Entry, archive: Archive) -> float:
+    if entry.own_cost is None:
+        cost = UNIT_COST * unit_clashes(entry.sketch)
+        # The description length has already charged each constant as if it spanned the whole response.
+        usual = entry.deviation + math.sqrt(archive.points.count)
+        columns = entry.sketch.numbers[:, 0].tolist(), entry.pivots.tolist(), entry.leverages.tolist()
+        for value, pivot, leverage in zip(*columns, strict=True):
+            if leverage:
+                cost += PIVOT_COST * math.log((entry.deviation + abs(value) * pivot) / usual)
+                cost += LEVERAGE_COST * math.log((entry.deviation + abs(value) * leverage) / usual)
+        entry.own_cost = cost
+    return entry.own_cost
 
 
 def unit_clashes(sketch: Sketch) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from curvesieve.core.metrics.sample import Sample
 
 MAX_MERGED = 50_000
 """More rows than this are not searched for replicates."""
+OUTLYING = 4.0
+"""No tempered point counts for more than a miss of this many RMS errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,13 @@ class Points:
     def deviation(self, squares: float, constants: int) -> float:
         """The noise of a row, as the residuals of such a formula show it."""
         return max(math.sqrt((squares + self.scatter) / max(self.count - constants, 1)), 1e-12)
+
+    def tempered(self, predicted: Floats) -> "Points":
+        """The same points, with less weight on those that lie far off a fitted curve."""
+        inputs, response, scales = self.rows
+        misses = np.abs(response - predicted) * scales
+        limit = OUTLYING * math.sqrt(np.mean(misses**2))
+        return replace(self, rows=(inputs, response, scales * np.where(misses > limit, limit / misses, 1.0)))
 
     def binned(self, bins: int) -> "Points":
         """Averages of neighbours along the first input, taken as so many rows without replicates."""

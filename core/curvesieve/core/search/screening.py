@@ -44,6 +44,13 @@ def dissect(sketch: Sketch, rows: Rows) -> Anatomy:
     return Anatomy(values, influences, basis, errors)
 
 
+def left_out_squares(sketch: Sketch, rows: Rows) -> float:
+    """The sum of squares if each point were predicted from a fit to the others, to first order."""
+    basis = dissect(sketch, rows).basis
+    own_share = np.square(basis[1:]).sum(axis=0)
+    return float(np.square(basis[0] / np.maximum(1 - own_share, 0.01)).sum())
+
+
 def forecast(anatomy: Anatomy, carriers: Floats, features: Floats) -> tuple[Floats, Floats]:
     """For a new constant whose slope is a carrier times a feature: the fall in the sum of squares, and its value.
 

@@ -30,6 +30,7 @@ FIRST_ROWS, LATER_ROWS, FINAL_ROWS = 500, 2500, 20_000
 """Formulas grow on the first two counts of rows in turn, and those on offer are refitted to the third."""
 POLISH = 4e7
 """Rows times size times constants to which the first formula is fitted, for each second of the budget."""
+OFFERED = 20
 REPORT_EVERY = 0.3
 
 
@@ -71,14 +72,15 @@ def search(
         if is_long:
             explorer.grow(0.45)
             rows = min(round(LATER_ROWS * math.sqrt(budget.seconds / 2)), FINAL_ROWS)
-            explorer.move_to(measured.points(max(rows, 2 * FIRST_ROWS)), explorer.archive.elite(40), 0.65)
-            explorer.grow(0.78 if broad.count == len(measured) else 0.66)
-            explorer.move_to(broad, explorer.archive.elite(30), 0.92 if broad.count == len(measured) else 0.8)
+            later = explorer.temper(measured.points(max(rows, 2 * FIRST_ROWS)))
+            explorer.move_to(later, explorer.archive.elite(40), 1.0)
+            explorer.grow(0.82 if broad.count == len(measured) else 0.7)
+            explorer.move_to(broad, explorer.archive.elite(30), 1.25, validate=True)
         else:
             explorer.grow(0.93)
         if progress.cancelled:
             return reporter.last(explorer)
-        offers = select(explorer.archive, examiner, 400, lambda: progress.cancelled)
+        offers = select(explorer.archive, examiner, OFFERED, lambda: budget.is_late(1.05))
         fitted = explorer.archive.points.count
         if offers and fitted < len(measured) and not progress.cancelled:
             leader = offers[0][0]
@@ -115,7 +117,9 @@ class _Reporter:
 
     def _look(self, explorer: Explorer) -> None:
         deadline = self._budget.watch.seconds + REPORT_EVERY / 10
-        offers = select(explorer.archive, self._examiner, 10, lambda: self._budget.watch.seconds > deadline)
+        offers = select(
+            explorer.archive, self._examiner, OFFERED // 2, lambda: self._budget.watch.seconds > deadline
+        )
         self._found = Found(tuple(formula for _, formula in offers)) if offers else self._found
 
 
@@ -153,8 +157,9 @@ def _notes(
     elif leader.sketch.size > explorer.options.max_size - 4:
         notes.append("The best formula is about as large as allowed; a larger size may fit better.")
     if explorer.archive.points.count < rows:
+        share = "all" if fitted == rows else f"{fitted:,}"
         notes.append(
-            f"To keep to the budget, the first formula was fitted to {fitted:,} of the {rows:,} training rows and "
-            f"the others to {explorer.archive.points.count:,}. Refitting one uses all rows."
+            f"To keep to the budget, the first formula was fitted to {share} of the {rows:,} training rows "
+            f"and the others to {explorer.archive.points.count:,}. Refitting one uses all rows."
         )
     return tuple(notes)

@@ -5,6 +5,7 @@ average curve, weighted by likelihood, is nearer the truth, so the formula neare
 """
 
 from collections.abc import Callable, Sequence
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -18,12 +19,11 @@ from curvesieve.core.search.examiner import Examiner
 from curvesieve.core.search.plausibility import implausibility
 from curvesieve.core.verdicts.recommendation import INDISTINCT
 
-MOST = 20
 SIZES = 9
-"""At most so many formulas are offered, of about so many sizes."""
+"""Formulas of about so many sizes are offered."""
 CONSIDERED = 1000
 """So many of the shortest descriptions make up the average curve."""
-_LENGTH_WEIGHT = 0.05
+_LENGTH_WEIGHT = 0.12
 """When choosing the first formula, a nat counts as this share of the usual squared distance from the average."""
 _BATCH = 8
 _ALIKE = 0.1
@@ -34,8 +34,8 @@ _AS_GOOD = 0.1
 Offer = tuple[Entry, Formula]
 
 
-def select(archive: Archive, examiner: Examiner, proofs: int, is_late: Callable[[], bool]) -> list[Offer]:
-    """The first formula, then the best few of each size, trying about `proofs` entries for the first.
+def select(archive: Archive, examiner: Examiner, most: int, is_late: Callable[[], bool]) -> list[Offer]:
+    """The first formula, then the best few of each size, up to `most` in all.
 
     None of the others could be recommended in place of the first, unless it is about as near the average.
     """
@@ -43,11 +43,16 @@ def select(archive: Archive, examiner: Examiner, proofs: int, is_late: Callable[
     if not entries:
         return []
     curves = np.array([entry.curve for entry in entries]) * archive.probes.scales
-    distances, merits = _weigh(entries, curves)
-    hopefuls = np.argsort(merits, kind="stable")[: min(proofs, CONSIDERED)].tolist()
-    # Should all of those fail, a simple formula may still pass.
+    distances, merits = _weigh(archive, entries, curves)
+    order = np.argsort(merits, kind="stable").tolist()
     places = {entry: place for place, entry in enumerate(entries)}
-    hopefuls += [places[entry] for entry in archive.elite(proofs)]
+    # Should the best all fail, one that has been a parent has passed the short proof, and a simple one may pass.
+    hopefuls = chain(
+        order[:3],
+        takewhile(lambda _: not is_late(), order[: 20 * most]),
+        [place for place, entry in enumerate(entries) if entry.visits][:most],
+        [places[entry] for entry in archive.elite(4 * most)],
+    )
     first = next((place for place in hopefuls if examiner.sound(entries[place])), None)
     if first is None:
         return []
@@ -74,23 +79,23 @@ def select(archive: Archive, examiner: Examiner, proofs: int, is_late: Callable[
         for p, entry in enumerate(entries)
         if p != first and entry.deviation < 1 and (is_welcome[p] or entry.length > bar)
     ]
-    queue = _showcase(entries, eligible, leader.sketch.size + 6)[: 4 * MOST]
-    while queue and len(chosen) < MOST and not is_late():
+    queue = _showcase(entries, eligible, leader.sketch.size + 6)[: 4 * most]
+    while queue and len(chosen) < (0.6 * most if is_late() else most):
         batch, queue = [place for place in queue[:_BATCH] if is_new(place, chosen)], queue[_BATCH:]
         for place, formula in zip(
             batch, in_parallel(lambda p: examiner.sound(entries[p]), batch), strict=True
         ):
             if formula and is_new(place, chosen) and (is_welcome[place] or printed_length(place) > bar):
                 chosen.append(place)
-    chosen = [first, *sorted(chosen[1:MOST], key=printed_length)]
+    chosen = [first, *sorted(chosen[1:most], key=printed_length)]
     return [(entries[place], formula) for place in chosen if (formula := examiner.sound(entries[place]))]
 
 
-def _weigh(entries: Sequence[Entry], curves: Floats) -> tuple[Floats, Floats]:
+def _weigh(archive: Archive, entries: Sequence[Entry], curves: Floats) -> tuple[Floats, Floats]:
     """Each curve's squared distance from the average, in units of the usual one, and its merit as the first."""
     lengths = np.array([entry.length for entry in entries])
     count = min(CONSIDERED, int(np.searchsorted(lengths, lengths[0] + 25)))
-    lengths[:count] += implausibility(entries[:count], curves[:count])
+    lengths[:count] = implausibility(entries[:count], archive)
     lengths[count:] = np.inf
     lengths -= lengths.min()
     odds = np.exp(-lengths[:count])

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 
 from curvesieve.core.formulas.formula import Formula
-from curvesieve.core.formulas.tree import Call, Node, Number, call, fold, names
+from curvesieve.core.formulas.tree import Call, Name, Node, Number, call, fold, names
+from curvesieve.core.metrics.description_length import is_plain
 from curvesieve.core.search.archive import Entry
+from curvesieve.core.search.options import SearchOptions
 from curvesieve.core.search.sketch import FREE, to_tree
 
 MIN_DIGITS = 4
@@ -14,7 +16,7 @@ _SHIFT = 0.03
 """Rounding a constant may move the fit by this share of a standard error."""
 
 
-def write_out(entry: Entry, inputs: Sequence[str]) -> Formula:
+def write_out(entry: Entry, inputs: Sequence[str], options: SearchOptions) -> Formula:
     """The formula with no more digits than the data can tell, in the usual notation."""
     symbols, values = entry.sketch.symbols, entry.sketch.numbers[:, 0].tolist()
     allowed = _SHIFT * entry.deviation
@@ -24,7 +26,8 @@ def write_out(entry: Entry, inputs: Sequence[str]) -> Formula:
             digits = math.floor(math.log10(abs(value))) + 1 - math.floor(math.log10(2 * allowed / leverage))
             rounded[value] = float(f"{value:.{min(max(digits, MIN_DIGITS), 17)}g}")
     values = [rounded.get(v, v) if symbol == FREE else v for symbol, v in zip(symbols, values, strict=True)]
-    tree = tidy(to_tree(symbols, values, inputs))
+    raw = to_tree(symbols, values, inputs)
+    tree = neat if options.allows(neat := tidy(raw)) else raw
     return Formula(tree, tuple(names(tree)))
 
 
@@ -50,6 +53,14 @@ def _simplest(node: Call) -> Node:
             return call("logm", inner)
         case Call("*", (left, Call("^", (base, Number(value))))) if value < 0 and 2 * value % 1 == 0:
             return call("/", left, _simplest(call("^", base, -value)))
+        case Call("*", (Name(one) as base, Name(other))) if one == other:
+            return call("^", base, 2)
+        case Call("*", (Call("^", (Name(one) as base, Number(value))), Name(other))) if one == other:
+            return _simplest(call("^", base, value + 1)) if is_plain(value) else node
+        case Call("*", (Call("*", (left, middle)), Name() as right)) if _is_power_of(middle, right):
+            return call("*", left, _simplest(call("*", middle, right)))
+        case Call("sqrt", (Call("^", (base, Number(3.0))),)):
+            return call("^", base, 1.5)
         case Call("*", (left, Call("*" | "/" as function, (middle, right)))):
             return _simplest(call(function, _simplest(call("*", left, middle)), right))
         case Call("*", (Call("/", (left, divisor)), right)):
@@ -57,3 +68,8 @@ def _simplest(node: Call) -> Node:
         case Call("+", (left, Call("+" | "-" as function, (middle, right)))):
             return _simplest(call(function, _simplest(call("+", left, middle)), right))
     return node
+
+
+def _is_power_of(node: Node, name: Name) -> bool:
+    base = node.arguments[0] if isinstance(node, Call) and node.function == "^" else node
+    return isinstance(base, Name) and base.name == name.name
