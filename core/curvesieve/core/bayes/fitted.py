@@ -1,7 +1,7 @@
 """One Bayesian fit: its model, its draws, and what they say."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,8 @@ from curvesieve.core.progress import Progress
 
 INTERVAL = (0.025, 0.975)
 _BAND_DRAWS = 3000
+_CHEAP = 300
+"""Nanoseconds for a point. Below this, halving the Monte Carlo error takes no time that anyone notices."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,8 @@ def fit_model(model: Model, rules: Sequence[ReadRule], effort: Effort, progress:
     """Sample the posterior with these rules and summarise it."""
     case, posterior = model.case, Posterior(model, rules)
     random = np.random.default_rng([case.setup.seed, len(rules)])
+    if posterior.cost < _CHEAP and not posterior.is_stepped:
+        effort = replace(effort, effective=4 * effort.effective)
     draws = sample(posterior, random, effort, progress)
     values = posterior.values(draws.points)
     top = posterior.values(most_probable(posterior, draws.points, random, progress)[:, np.newaxis])
