@@ -12,9 +12,9 @@ from curvesieve.core.examples import gasification
 from curvesieve.core.export import cells as cells_module
 from curvesieve.core.export.cells import Columns, Date, pasteable, write_table
 from curvesieve.core.export.thinning import points_to_keep
-from curvesieve.core.export.ticks import ticks
 from curvesieve.core.export.value_tables import curve_cells, data_cells
 from curvesieve.core.figures.figure import Scale
+from curvesieve.core.figures.ticks import ticks
 from curvesieve.core.project.view import View
 
 TEXTS = ["=1+1", "<b>x</b>", "a\nb", 'say "x"', "<r><t>x</t></r>", "@SUM(A1)", "{=1}"]

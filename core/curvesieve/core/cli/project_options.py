@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from curvesieve.core.cli.table_options import add_table_options, read_options
@@ -62,12 +63,12 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
 def read_dataset(args: argparse.Namespace) -> Dataset:
     """The data with its test rows, filter and computed columns."""
     options = read_options(args)
-    data = Dataset.of(read_table(args.data, options), args.data, options)
+    data = Dataset.of(read_table(args.data, options), str(Path(args.data).resolve()), options)
     if args.test:
         # Sheets, blocks and row numbers belong to the first file alone.
         notation = ("encoding", "separator", "decimal", "thousands", "date_order", "missing")
         options = ReadOptions(**{name: getattr(options, name) for name in notation})
-        data = data.with_test_table(read_table(args.test, options), args.test, options)
+        data = data.with_test_table(read_table(args.test, options), str(Path(args.test).resolve()), options)
     return make_dataset(data, args.train, args.where, args.compute)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from curvesieve.core.analysis.fields import FIELDS, Cell, Field, applicable, remarks, undefined_reasons
 from curvesieve.core.analysis.results import Analysis, Assessment
-from curvesieve.core.export.cells import write_csv as write_csv
 
 
 def field_cells(analysis: Analysis, rows: Sequence[Assessment], fields: Sequence[Field]) -> list[list[Cell]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -20,7 +21,8 @@ def data_section(analysis: Analysis) -> Iterator[Block]:
     columns, excluded = (*rows.inputs, rows.response), np.flatnonzero(data.excluded) + 1
     noise = f"{rows.noise.deviation:.4g} {rows.response.unit}" if rows.noise else ""
     facts = {
-        "Files": "; ".join(source.path for source in data.sources if source.path) or data.table.source,
+        "Files": "; ".join(Path(source.path).name for source in data.sources if source.path)
+        or data.table.source,
         "Rows": f"{data.table.rows:,}, of which {len(rows.train):,} for training, at {rows.settings:,} settings,"
         f" and {len(rows.test or ()):,} for testing",
         "Training rows meet": data.train_condition,

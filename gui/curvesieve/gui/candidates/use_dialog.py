@@ -12,7 +12,7 @@ from curvesieve.core.analysis.fields import cell_text
 from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.analysis.using import Predictions, is_proven, predict, used_axes, value_at
 from curvesieve.core.errors import InputError
-from curvesieve.core.export.candidate_table import write_csv
+from curvesieve.core.export.cells import TABLE_KINDS, write_table
 from curvesieve.core.tables.dates import format_date
 from curvesieve.core.tables.table import Table
 from curvesieve.core.verdicts.extremes import Extremes, Solutions, extremes, solve
@@ -143,11 +143,11 @@ class UseDialog(QDialog):
 
             def write(path: Path) -> None:
                 self.jobs[2].start(
-                    lambda _: write_csv(path, made.cells()),
+                    lambda progress: write_table(path, made.cells(), progress),
                     lambda _: self.saved.say(f"{counts} Saved as {path.name}."),
                 )
 
-            choose_target(self, "Save the predictions", {"CSV": ".csv"}, "predictions", write)
+            choose_target(self, "Save the predictions", TABLE_KINDS, "predictions", write)
 
         analysis, chosen = self._analysis, self._chosen
         self.jobs[2].start(lambda _: predict(analysis, chosen, table), save)

@@ -10,10 +10,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from curvesieve.core.export.thinning import points_to_keep
-from curvesieve.core.export.ticks import Ticks, ticks
-from curvesieve.core.figures.figure import Band, Figure, Line, Map, Points, Scale
+from curvesieve.core.figures.figure import Figure, Line, Scale
+from curvesieve.core.figures.ticks import Ticks, ticks
 from curvesieve.gui.plots.frame import Frame, to_axis
-from curvesieve.gui.plots.painting import FAINT, band_colour, map_colours, paint_figure, paint_symbols
+from curvesieve.gui.plots.legend import Legend
+from curvesieve.gui.plots.painting import paint_figure
 from curvesieve.gui.theme import LIGHT
 
 PAPER = replace(LIGHT, text="#000000", muted="#555b64")
@@ -22,9 +23,8 @@ TEXT = 12
 FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
 
 _LINE, _EDGE, _TICK = 16, 4, 4
-_SAMPLE, _GAP, _BAR = 24, 12, 120
+_GAP = 12
 
-Entry = Line | Points | Band | Map
 Window = tuple[tuple[float, float], tuple[float, float]]
 
 
@@ -48,9 +48,9 @@ class PaperPlot:
             replace(s, low=low, high=high) for s, (low, high) in zip((figure.x, figure.y), ends, strict=True)
         )
         width, height = size.width(), size.height()
-        self._key = self._arrange_key(width - 2 * _EDGE, max(int(height / 3 / _LINE), 1))
+        self._key = Legend(figure, self._metrics, width - 2 * _EDGE, max(int(height / 3 / _LINE), 1))
         self._x_label, self._note = (self._wrapped(text, width * 0.8) for text in (x.label, figure.note))
-        top = max((place.y() + _LINE for place, _, _ in self._key), default=_EDGE) + _EDGE
+        top = self._key.height + 2 * _EDGE
         bottom = height - _EDGE - _LINE * (1 + len(self._x_label) + len(self._note)) - _TICK
         bottom = max(bottom, top + _LINE)
         self._y_label = self._wrapped(y.label, bottom - top)
@@ -91,7 +91,8 @@ class PaperPlot:
         margins.addRect(area)
         painter.fillPath(margins, white)
         self._paint_axes(painter)
-        self._paint_key(painter)
+        indent = min(area.left(), self.size.width() - _EDGE - self._key.width)
+        self._key.paint(painter, QPointF(indent, _EDGE), PAPER)
         painter.restore()
 
     def _width(self, text: str) -> float:
@@ -159,66 +160,3 @@ class PaperPlot:
         for index, text in enumerate(self._y_label):
             self._write(painter, -area.center().y(), _EDGE + (index + 0.5) * _LINE, text)
         painter.rotate(90)
-
-    def _arrange_key(self, width: float, most_rows: int) -> list[tuple[QPointF, Entry | None, str]]:
-        """Every layer that fits. Emphasised curves are the last to be left out, and the rest are counted."""
-        figure = self.figure
-        lines = sorted(figure.lines, key=lambda line: line.candidate or 0)
-        layers: list[Entry] = [
-            *([figure.map] if figure.map else []),
-            *lines,
-            *figure.points[::-1],
-            *figure.bands,
-        ]
-        entries = [layer for layer in layers if layer.label]
-        spare = [line for line in lines if line.label and line.width <= 2]
-        dropped = 0
-        while True:
-            more: list[tuple[Entry | None, str]] = [(None, f"and {dropped} more")] if dropped else []
-            key, left, top = [], 0.0, 0.0
-            for entry, label in [*((entry, entry.label) for entry in entries), *more]:
-                room = _BAR + self._width("".join(_ends(entry))) if isinstance(entry, Map) else _SAMPLE
-                text = self._elided(label, min(width - room, 340))
-                if left and left + room + self._width(text) > width:
-                    left, top = 0.0, top + _LINE
-                key.append((QPointF(left + _EDGE, top + _EDGE), entry, text))
-                left += room + self._width(text) + _GAP
-            if top < most_rows * _LINE or len(entries) < 2:
-                return key
-            entries.remove(spare.pop() if spare else entries[-1])
-            dropped += 1
-
-    def _paint_key(self, painter: QPainter) -> None:
-        right = max((place.x() + _SAMPLE + self._width(text) for place, _, text in self._key), default=0)
-        is_roomy = not self.figure.map and right + self.area.left() < self.size.width()
-        for place, entry, text in self._key:
-            left, middle = place.x() + (self.area.left() - _EDGE) * is_roomy, place.y() + _LINE / 2
-            centre = QPointF(left + 9, middle)
-            if isinstance(entry, Map):
-                self._paint_scale(painter, entry, left, middle, text)
-                continue
-            if isinstance(entry, Band):
-                painter.fillRect(QRectF(-9, -5, 18, 10).translated(centre), band_colour(entry, PAPER))
-            elif entry:
-                colour = PAPER.colour(entry.ink, FAINT if entry.faint else 1)
-                if isinstance(entry, Line):
-                    painter.fillRect(QRectF(left, middle - entry.width / 2, 18, entry.width), colour)
-                else:
-                    paint_symbols(painter, [centre], entry.symbol, colour, PAPER)
-            painter.setPen(PAPER.colour("text"))
-            self._write(painter, left + _SAMPLE * bool(entry), middle, text, 0)
-
-    def _paint_scale(self, painter: QPainter, picture: Map, left: float, middle: float, text: str) -> None:
-        (low, high), colours = _ends(picture), map_colours(picture, PAPER)
-        start = left + self._width(text + low)
-        for step, colour in enumerate(colours):
-            share = step / len(colours)
-            painter.fillRect(QRectF(start + share * _BAR, middle - 5, (1 - share) * _BAR, 10), colour)
-        painter.setPen(PAPER.colour("text"))
-        self._write(painter, left, middle, text, 0)
-        self._write(painter, start - 3, middle, low.strip(), 1)
-        self._write(painter, start + _BAR + 3, middle, high.strip(), 0)
-
-
-def _ends(picture: Map) -> tuple[str, str]:
-    return f"   {picture.levels[0]:.6g} ", f" {picture.levels[-1]:.6g}"

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter
 
 from curvesieve.core.figures.figure import Figure, Scale, message_figure
 from curvesieve.gui.plots.axis import PlotAxis
@@ -13,7 +13,7 @@ from curvesieve.gui.plots.frame import Frame, from_axis, to_axis
 from curvesieve.gui.plots.legend import Legend
 from curvesieve.gui.plots.painting import paint_figure
 from curvesieve.gui.plots.pointing import Target, target_at
-from curvesieve.gui.theme import Theme, themes
+from curvesieve.gui.theme import themes
 
 Window = tuple[float, float]
 
@@ -22,26 +22,22 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.7, Qt.Key.Key_Equal: 0.7, Qt.Key.Key_Minus: 1 / 0.7
 
 
 class Canvas(pg.PlotWidget):  # type: ignore[misc]
-    """It follows the application's theme unless given one, as for an export."""
-
     pointed = Signal(str)
     clicked = Signal(Target, QPoint)
     moved = Signal()
     """The stretch of x in view has changed."""
 
-    def __init__(self, theme: Theme | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__(enableMenu=False, axisItems={side: PlotAxis(side) for side in ("bottom", "left")})
         self.figure = message_figure("")
-        self.vector = False
         self.is_zoomed = False
-        self._own_theme = theme
         self.box = self.getViewBox()
         self.box.disableAutoRange()
         self.box.setDefaultPadding(0)
         plot = self.getPlotItem()
         plot.hideButtons()
         plot.layout.setContentsMargins(6, 6, 14, 4)
-        self.key = Legend(self.theme)
+        self.key = _Key(self)
         plot.layout.removeItem(plot.titleLabel)
         plot.layout.addItem(self.key, 0, 1)
         plot.layout.setRowMaximumHeight(0, 1000)
@@ -54,10 +50,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.scene().sigMouseClicked.connect(self._click)
         themes.changed.connect(self._restyle)
         self._restyle()
-
-    @property
-    def theme(self) -> Theme:
-        return self._own_theme or themes.current
 
     @property
     def frame(self) -> Frame:
@@ -79,7 +71,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self.show_whole()
         elif not self.is_zoomed and (old.x, old.y) != (figure.x, figure.y):
             self.show_whole()
-        self.key.describe(figure)
+        self.key.arrange()
         self._picture.update()
 
     def show_whole(self) -> None:
@@ -119,16 +111,15 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.is_zoomed = True
 
     def _restyle(self) -> None:
-        theme, plot = self.theme, self.getPlotItem()
+        theme, plot = themes.current, self.getPlotItem()
         self.setBackground(theme.paper)
-        self.key.theme = theme
         for side, scale in (("bottom", self.figure.x), ("left", self.figure.y)):
             axis = plot.getAxis(side)
             axis.enableAutoSIPrefix(False)
-            axis.logMode, axis.is_date, axis.picture = scale.logarithmic, scale.is_date, None
+            axis.meaning, axis.picture = scale, None
             axis.setPen(theme.muted)
             axis.setTextPen(theme.text)
-            axis.setStyle(maxTickLevel=1, tickAlpha=None, hideOverlappingLabels=True)
+            axis.setStyle(hideOverlappingLabels=True)
             axis.setGrid(50)
             axis.setZValue(-1000)
             axis.setLabel(html.escape(scale.label[:120]), color=theme.text)
@@ -163,6 +154,30 @@ def _meaning(scale: Scale) -> tuple[str, bool, bool]:
     return scale.label, scale.logarithmic, scale.is_date
 
 
+class _Key(pg.GraphicsWidget):  # type: ignore[misc]
+    """The legend's place in the layout, above the view."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        self.arrange()
+
+    def arrange(self) -> None:
+        self._legend = Legend(
+            self._canvas.figure, QFontMetricsF(self.font()), self.size().width(), most_rows=2
+        )
+        self.setFixedHeight(self._legend.height + 4)
+        self.update()
+
+    def resizeEvent(self, event: object) -> None:
+        self.arrange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._legend.paint(painter, QPointF(), themes.current)
+
+
 class _Picture(pg.GraphicsObject):  # type: ignore[misc]
     """The whole figure as one item, in the pixels of the view."""
 
@@ -179,11 +194,11 @@ class _Picture(pg.GraphicsObject):  # type: ignore[misc]
         figure = canvas.figure
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.setFont(canvas.font())
-        paint_figure(painter, figure, canvas.frame, canvas.theme, canvas.vector)
+        paint_figure(painter, figure, canvas.frame, themes.current)
         corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
         flags = (corner if figure.x.label else Qt.AlignmentFlag.AlignCenter) | Qt.TextFlag.TextWordWrap
         if figure.note:
             box = painter.boundingRect(area.adjusted(8, 4, -8, -4), flags, figure.note)
-            painter.fillRect(box.adjusted(-3, -1, 3, 1), canvas.theme.colour("paper"))
-            painter.setPen(canvas.theme.colour("muted"))
+            painter.fillRect(box.adjusted(-3, -1, 3, 1), themes.current.colour("paper"))
+            painter.setPen(themes.current.colour("muted"))
             painter.drawText(box, flags, figure.note)

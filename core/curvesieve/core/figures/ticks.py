@@ -1,14 +1,13 @@
-"""Round values to mark on an axis of an exported plot."""
+"""Round values to mark on an axis."""
 
 import math
 from datetime import datetime, timedelta
 
 from curvesieve.core.figures.figure import Scale
-from curvesieve.core.tables.dates import format_date
+from curvesieve.core.tables.dates import EPOCH, format_date
 
 Ticks = list[tuple[float, str]]
 
-_DAY_ZERO = datetime(1899, 12, 30)
 _SECONDS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200)
 _DAYS = (1, 2, 7, 14)
 _MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 12_000, 120_000)
@@ -59,7 +58,7 @@ def _dates(low: float, high: float, most: int) -> Ticks:
             values = [k * step for k in range(math.floor(low / step), math.ceil(high / step) + 1)]
             return [(value, format_date(round(value * 86_400) / 86_400)) for value in values]
     stride = next(months for months in _MONTHS if 30.4 * months >= rough)
-    first, last = ((_DAY_ZERO + timedelta(end)).year for end in (low, high))
+    first, last = ((EPOCH + timedelta(end)).year for end in (low, high))
     months = [month for month in range(12 * first, 12 * last + 12) if month % stride == 0]
     starts = [datetime(month // 12, month % 12 + 1, 1) for month in months]
-    return [((start - _DAY_ZERO).days, start.isoformat()[: 7 if stride < 12 else 4]) for start in starts]
+    return [((start - EPOCH).days, start.isoformat()[: 7 if stride < 12 else 4]) for start in starts]
