@@ -12,7 +12,8 @@ SYMBOL_COST = 0.85
 """Nats for each operator, name or number."""
 WHOLE_UP_TO = 10
 """A whole number up to this size, such as an exponent, is structure and not a fitted constant."""
-TEMPERATURE_OFFSETS = (273.15, 459.67)
+PHYSICAL = (273.15, 459.67, 8.314, 8.3145, 8.31446, 8.314462618)
+"""So are the offsets of temperature scales, and the gas constant."""
 
 
 @dataclass(frozen=True)
@@ -48,20 +49,21 @@ def description_length(
     """
     floor = _floor(variance)
     if noise:
-        scatter = max(noise.deviation**2, floor)
+        pure = max(noise.deviation**2, floor)
         # The replicates only estimate the noise, so the residuals follow Student's law and not Gauss's.
-        surprise = (n + noise.freedom) / 2 * math.log1p(n * mse / (noise.freedom * scatter))
-        scatter = (noise.freedom * scatter + n * mse) / (noise.freedom + n)
-        misfit = n / 2 * math.log(2 * math.pi * max(noise.deviation**2, floor)) + surprise
+        surprise = (n + noise.freedom) / 2 * math.log1p(n * mse / (noise.freedom * pure))
+        scatter = (noise.freedom * pure + n * mse) / (noise.freedom + n)
+        misfit = n / 2 * math.log(2 * math.pi * pure) + surprise
     else:
         scatter = max(mse * n / (n - constants) if n > constants else max(variance, mse), floor)
         misfit = n / 2 * (math.log(2 * math.pi * scatter) + mse / scatter)
-    return misfit + nodes * SYMBOL_COST + constants / 2 * math.log(n * max(variance / scatter / 12, 1) + 1)
+    # A constant is stated in steps whose rounding error, a step over the root of 12, equals its standard error.
+    return misfit + nodes * SYMBOL_COST + constants / 2 * math.log1p(n * max(variance / scatter / 12, 1))
 
 
 def is_plain(number: float) -> bool:
     """Whether a number is structure, like the exponent 2 or the 273.15 of kelvin, and not the result of a fit."""
-    return (abs(number) <= WHOLE_UP_TO and 2 * number % 1 == 0) or abs(number) in TEMPERATURE_OFFSETS
+    return (abs(number) <= WHOLE_UP_TO and 2 * number % 1 == 0) or abs(number) in PHYSICAL
 
 
 def count_constants(tree: Node) -> int:

@@ -26,7 +26,8 @@ from curvesieve.core.search.sketch import (
 SHARPNESS = 1.2
 """The weight of the description length itself."""
 ORIGIN_COSTS = {Origin.LIBRARY: -2.5, Origin.CATALOGUE: 0.0, Origin.GROWTH: 2.0}
-UNIT_COST = 1.5
+UNIT_COSTS = {False: 1.5, True: 3.0}
+"""By whether the inputs have units. A pure number, such as a Thiele modulus, may well need no constant."""
 ROUGHNESS_COST = 0.65
 PIVOT_COST, LEVERAGE_COST = 0.8, -0.38
 _SQRT, _LN = OPCODES["sqrt"], OPCODES["ln"]
@@ -40,7 +41,7 @@ def implausibility(entries: Sequence[Entry], archive: Archive) -> Floats:
     factor). With one input, a curve that bends sharply is less likely than a calm one.
     """
     costs = np.array([SHARPNESS * e.length + ORIGIN_COSTS[e.origin] + _own_cost(e, archive) for e in entries])
-    if len(archive.points.rows[0]) == 1:
+    if len(archive.probes.axes) == 1:
         bends = np.diff([entry.curve for entry in entries], 2) / np.ptp(archive.points.rows[1])
         costs += ROUGHNESS_COST * np.log1p(np.square(bends).sum(axis=1) * (CURVE - 1) ** 3)
     return costs
@@ -48,7 +49,7 @@ def implausibility(entries: Sequence[Entry], archive: Archive) -> Floats:
 
 def _own_cost(entry: Entry, archive: Archive) -> float:
     if entry.own_cost is None:
-        cost = UNIT_COST * unit_clashes(entry.sketch)
+        cost = UNIT_COSTS[all(axis.unit for axis in archive.probes.axes)] * unit_clashes(entry.sketch)
         # The description length has already charged each constant as if it spanned the whole response.
         usual = entry.deviation + math.sqrt(archive.points.count)
         columns = entry.sketch.numbers[:, 0].tolist(), entry.pivots.tolist(), entry.leverages.tolist()

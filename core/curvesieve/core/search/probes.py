@@ -25,7 +25,7 @@ class Probes:
     def __init__(self, points: Points, axes: Sequence[Axis], rules: Sequence[Rule]) -> None:
         inputs, response, scales = points.rows
         self._names, self._slack = [axis.name for axis in axes], 1e-9 * np.ptp(response)
-        random = np.random.default_rng(0)
+        self.axes, random = axes, np.random.default_rng(0)
         if len(axes) == 1:
             measured = Axis("", float(inputs.min()), float(inputs.max()), axes[0].logarithmic)
             blocks = [measured.grid(CURVE)[np.newaxis], axes[0].grid(_LINE)[np.newaxis]]

@@ -79,7 +79,7 @@ def search(
         else:
             explorer.grow(0.93)
         if progress.cancelled:
-            return reporter.last(explorer)
+            return reporter.last(explorer, len(measured))
         offers = select(explorer.archive, examiner, OFFERED, lambda: budget.is_late(1.05))
         fitted = explorer.archive.points.count
         if offers and fitted < len(measured) and not progress.cancelled:
@@ -98,7 +98,7 @@ class _Reporter:
 
     def __init__(self, examiner: Examiner, budget: Budget, progress: Progress) -> None:
         self._examiner, self._budget, self._progress = examiner, budget, progress
-        self._found, self._due = Found(), REPORT_EVERY / 2
+        self._found, self._fitted, self._due = Found(), 0, REPORT_EVERY / 2
 
     def report(self, explorer: Explorer) -> None:
         watch, progress = self._budget.watch, self._progress
@@ -109,18 +109,23 @@ class _Reporter:
             with suppress(Cancelled):
                 progress.report(min(self._budget.spent, 1.0), f"{self._budget.evaluations:,} formulas tried")
 
-    def last(self, explorer: Explorer) -> Found:
+    def last(self, explorer: Explorer, rows: int) -> Found:
         """What to return at once."""
         if not self._found.formulas:
             self._look(explorer)
-        return Found(self._found.formulas, ("The search was stopped early.",))
+        note = "The search was stopped early."
+        if self._found.formulas and self._fitted < rows:
+            note += f" Its formulas were fitted to {self._fitted:,} of the {rows:,} rows; refitting uses all."
+        return Found(self._found.formulas, (note,))
 
     def _look(self, explorer: Explorer) -> None:
         deadline = self._budget.watch.seconds + REPORT_EVERY / 10
         offers = select(
             explorer.archive, self._examiner, OFFERED // 2, lambda: self._budget.watch.seconds > deadline
         )
-        self._found = Found(tuple(formula for _, formula in offers)) if offers else self._found
+        if offers:
+            self._found = Found(tuple(formula for _, formula in offers))
+            self._fitted = explorer.archive.points.count
 
 
 def _count_settings(measured: Measured) -> int:
@@ -154,7 +159,7 @@ def _notes(
     notes, leader = [], offers[0][0]
     if leader.deviation**2 > 1 - MIN_R2:
         notes.append(f"No sound formula that the search found explains the response. {advice}")
-    elif leader.sketch.size > explorer.options.max_size - 4:
+    elif leader.sketch.size > explorer.options.max_size - 4 and leader.deviation > 1e-9:
         notes.append("The best formula is about as large as allowed; a larger size may fit better.")
     if explorer.archive.points.count < rows:
         share = "all" if fitted == rows else f"{fitted:,}"

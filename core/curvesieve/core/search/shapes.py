@@ -128,7 +128,7 @@ def _exponents(axis: Axis, random: np.random.Generator) -> Floats:
     if axis.low <= 0:
         return exponents
     steep = _sizes(0.5, 8, random) / math.log(axis.high / axis.low)
-    exponents = np.where(random.random(DRAWS) < 0.3, np.minimum(steep, 20 + exponents), exponents)
+    exponents = np.where(random.random(DRAWS) < 0.3, np.minimum(steep, 12 + exponents), exponents)
     return exponents * np.where(random.random(DRAWS) < 0.4, -1, 1)
 
 

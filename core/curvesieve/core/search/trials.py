@@ -29,6 +29,8 @@ from curvesieve.core.search.sketch import (
 FINALISTS = 3
 """Of many starts, this many take the first steps."""
 FIRST_STEPS = 3
+MAX_EXPONENT = 20
+"""A higher power only mimics an exponential, with constants of a hundred digits."""
 _ARITIES = np.array(ARITIES)
 _REDUNDANT = 1e-9
 """A slope this near to a mix of the others belongs to a constant that the formula does not need."""
@@ -223,7 +225,7 @@ def _race(
 
 @subkernel
 def _holds(code: Ints32, numbers: Floats, probes: Floats, curve: Floats) -> bool:
-    """Whether every step is finite at the probes and no divisor changes its sign. Writes the curve there."""
+    """Whether all steps are finite at the probes, with no pole or huge power. Writes the curve there."""
     size, points = len(code), probes.shape[1]
     registers, last = np.empty((size, points)), np.empty(1, np.int64)
     last[0] = size - 1
@@ -234,6 +236,8 @@ def _holds(code: Ints32, numbers: Floats, probes: Floats, curve: Floats) -> bool
         divisor = code[i, 2] if code[i, 0] == DIVIDE else -1
         if code[i, 0] == POWER and registers[code[i, 2], 0] < 0:
             divisor = code[i, 1]
+        if code[i, 0] == POWER and code[code[i, 2], 0] == PARAMETER:
+            broken |= abs(numbers[code[i, 2]]) > MAX_EXPONENT
         for j in range(points):
             broken |= not abs(registers[i, j]) < 1e150
         for j in range(points if divisor >= 0 else 0):

@@ -53,6 +53,8 @@ def _simplest(node: Call) -> Node:
             return call("logm", inner)
         case Call("*", (left, Call("^", (base, Number(value))))) if value < 0 and 2 * value % 1 == 0:
             return call("/", left, _simplest(call("^", base, -value)))
+        case Call("+", (Name(one) as part, Name(other))) if one == other:
+            return call("*", 2, part)
         case Call("*", (Name(one) as base, Name(other))) if one == other:
             return call("^", base, 2)
         case Call("*", (Call("^", (Name(one) as base, Number(value))), Name(other))) if one == other:
