@@ -12,13 +12,12 @@ from curvesieve.core.fitting.weights import spans_decades
 from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.functions import COMPARISONS
 from curvesieve.core.formulas.tree import Call, Name, Node, Number, fold, names, walk
+from curvesieve.core.metrics.description_length import PHYSICAL
 from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import assemble
 
-PHYSICAL = (273.15, 459.67, 8.314, 8.3145, 8.31446, 8.314462618)
-"""The offsets of temperature scales, and the gas constant."""
 ERROR_SHARE = 0.05
 SPAN_SHARES = (1e-9, 1e-3)
 """Rounding may move the curve by `ERROR_SHARE` of its RMS error, kept within these shares of its span."""

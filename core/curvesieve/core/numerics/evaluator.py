@@ -41,7 +41,7 @@ def evaluate_steps(program: Program, values: Values, steps: Ints, count: int = 1
     else:
         inputs = np.array(arrays, np.float64) if arrays else np.empty((0, count))
     out = np.empty((len(steps), inputs.shape[1]))
-    _run(
+    run_program(
         code,
         numbers,
         inputs,
@@ -54,9 +54,10 @@ def evaluate_steps(program: Program, values: Values, steps: Ints, count: int = 1
 
 
 @kernel
-def _run(
+def run_program(
     code: Ints32, numbers: Floats, inputs: Floats, steps: Ints, out: Floats, registers: Floats, varies: Bools
 ) -> None:
+    """`run`, for callers in Python."""
     run(code, numbers, inputs, steps, out, registers, varies)
 
 

@@ -11,7 +11,7 @@ from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.fitting.least_squares import Model, Rows, descend
 from curvesieve.core.kernels import kernel, subkernel
 from curvesieve.core.numerics.derivatives import Templates, extend_with_slopes, slope_templates
-from curvesieve.core.numerics.evaluator import BLOCK, _run
+from curvesieve.core.numerics.evaluator import BLOCK, run_program
 from curvesieve.core.numerics.program import INPUT, NUMBER, PARAMETER
 from curvesieve.core.search.sketch import (
     ADD,
@@ -77,7 +77,7 @@ def evaluate_sketches(sketches: Sequence[Sketch], inputs: Floats) -> Floats:
 def run_steps(code: Ints32, numbers: Floats, inputs: Floats, steps: Ints) -> Floats:
     """A row of values for each of these steps."""
     out = np.empty((len(steps), inputs.shape[1]))
-    _run(code, numbers, inputs, steps, out, np.empty((len(code), BLOCK)), np.empty(len(code), bool))
+    run_program(code, numbers, inputs, steps, out, np.empty((len(code), BLOCK)), np.empty(len(code), bool))
     return out
 
 
@@ -230,7 +230,7 @@ def _holds(code: Ints32, numbers: Floats, probes: Floats, curve: Floats) -> bool
     registers, last = np.empty((size, points)), np.empty(1, np.int64)
     last[0] = size - 1
     # With one block for all probes, the registers end up holding every step.
-    _run(code, numbers, probes, last, np.empty((1, points)), registers, np.empty(size, np.bool_))
+    run_program(code, numbers, probes, last, np.empty((1, points)), registers, np.empty(size, np.bool_))
     broken = False
     for i in range(size):
         divisor = code[i, 2] if code[i, 0] == DIVIDE else -1
