@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -37,3 +37,11 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
             else ""
         )
         raise InputError(f"Cannot write {path}: {error.strerror}.{advice}") from None
+
+
+def suffix_of(path: str | Path, known: Iterable[str]) -> str:
+    """The file's suffix in small letters, which must be a known one."""
+    suffix, known = Path(path).suffix.lower(), list(known)
+    if suffix not in known:
+        raise InputError(f"Cannot write {path}: the name must end in one of {' '.join(known)}")
+    return suffix

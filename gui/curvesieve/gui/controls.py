@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QSizePolicy,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -97,6 +98,12 @@ def button(text: str, clicked: Callable[[], object], hint: str = "", picture: st
     made.setToolTip(tip(hint))
     if picture:
         made.setIcon(icon(picture))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def small_button(picture: str, name: str, clicked: Callable[[], object]) -> QToolButton:
+    made = configured(QToolButton(autoRaise=True), icon=icon(picture), toolTip=tip(name), accessibleName=name)
     made.clicked.connect(lambda: clicked())
     return made
 

@@ -5,12 +5,9 @@ from dataclasses import replace
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
-    QScrollArea,
-    QSplitter,
     QStackedWidget,
     QWidget,
 )
@@ -29,6 +26,7 @@ from curvesieve.gui.document import Document
 from curvesieve.gui.file_dialogs import ANY, choose_file
 from curvesieve.gui.importing.opening import FormulaOpener
 from curvesieve.gui.jobs import Job
+from curvesieve.gui.panes import sections, split
 from curvesieve.gui.plots.plot_area import PlotArea
 from curvesieve.gui.setup.columns import ColumnPickers
 from curvesieve.gui.setup.entropy_grid import EntropyGrid
@@ -77,11 +75,24 @@ class Workbench(QStackedWidget):
         for widget in (self.search, self.status, self.choose_columns):
             self.bar.second_row.addWidget(widget)
 
-        upper = _splitter("upper", Qt.Orientation.Horizontal, (self.plots, 760), (self.details, 300))
-        lower = panel(column(self.bar, self.table, margin=2))
-        right = _splitter("right", Qt.Orientation.Vertical, (upper, 430), (lower, 220))
-        whole = _splitter("whole", Qt.Orientation.Horizontal, (self._setup(), 275), (right, 1080))
-        self.splitters = upper, right, whole
+        data = panel(column(self.columns, self.rows))
+        setup = sections(
+            {
+                "Data": data,
+                "Operating range": self.ranges,
+                "Rules": self.rules,
+                "Entropy grid": self.entropy_grid,
+            }
+        )
+        upper = split(Qt.Orientation.Horizontal, {self.plots: 760, self.details: 300})
+        right = split(
+            Qt.Orientation.Vertical, {upper: 430, panel(column(self.bar, self.table, margin=2)): 220}
+        )
+        whole = split(Qt.Orientation.Horizontal, {setup: 275, right: 1080})
+        self._splitters = {"layout/upper": upper, "layout/right": right, "layout/whole": whole}
+        for key, splitter in self._splitters.items():
+            if isinstance(state := QSettings().value(key), QByteArray):
+                splitter.restoreState(state)
         upper.setStretchFactor(0, 1)
         right.setStretchFactor(0, 2)
         right.setStretchFactor(1, 1)
@@ -102,8 +113,8 @@ class Workbench(QStackedWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         for job in self.findChildren(Job):
             job.cancel()
-        for splitter in self.splitters:
-            QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        for key, splitter in self._splitters.items():
+            QSettings().setValue(key, splitter.saveState())
 
     def show_plot(self, name: str) -> None:
         self.document.look(plot=name, bayes=False)
@@ -155,38 +166,7 @@ class Workbench(QStackedWidget):
             self.addWidget(self.bayes)
         self.setCurrentIndex(self.document.view.bayes)
 
-    def _setup(self) -> QScrollArea:
-        sections = {
-            "Data": (self.columns, self.rows),
-            "Operating range": (self.ranges,),
-            "Rules": (self.rules,),
-            "Entropy grid": (self.entropy_grid,),
-        }
-        layout = column(margin=4)
-        for title, widgets in sections.items():
-            for widget in (label(title, "heading"), *widgets):
-                layout.addWidget(widget)
-            layout.addSpacing(7)
-        layout.addStretch()
-        area = configured(
-            QScrollArea(widgetResizable=True), horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        )
-        area.setFrameShape(QFrame.Shape.NoFrame)
-        area.setWidget(panel(layout))
-        area.setMinimumWidth(255)
-        return area
-
     def _filter(self) -> None:
         model = self.table.candidates
         model.search, model.status = self.search.text().strip(), self.status.value
         model.refresh()
-
-
-def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
-    splitter = configured(QSplitter(orientation, childrenCollapsible=False), objectName=name)
-    for widget, _ in parts:
-        splitter.addWidget(widget)
-    splitter.setSizes([size for _, size in parts])
-    if isinstance(state := QSettings().value(f"layout/{name}"), QByteArray):
-        splitter.restoreState(state)
-    return splitter

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from curvesieve.core.errors import InputError
-from curvesieve.core.metrics.entropy import MAX_M, MAX_POINTS, entropies
+from curvesieve.core.metrics.entropy import entropies
+from curvesieve.core.metrics.series import MAX_M
+from curvesieve.core.numerics.axis import MAX_POINTS
 from curvesieve.core.progress import Cancelled, Progress
 from tests.naive import entropy as naive
 from tests.naive.series import KINDS, cases

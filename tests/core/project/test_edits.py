@@ -9,6 +9,7 @@ from curvesieve.core.numerics.conditions import rows_where
 from curvesieve.core.project.column_edits import renaming_column
 from curvesieve.core.project.history import History
 from curvesieve.core.project.response import Candidate, Response
+from curvesieve.core.tables.building import table_from_columns
 from curvesieve.core.tables.reading import read_pasted
 from tests.naive.edits import random_edit
 
@@ -65,10 +66,19 @@ def test_renaming_a_column_touches_only_that_name():
 @pytest.mark.parametrize(
     ("condition", "rows"),
     [("1 < x <= 3", [1]), ("not x > 1", [0]), ('kind = "a b" or x > 3', [0, 3]), ("kind != 'c'", [0, 3]),
-     ('day >= "2024-03-02"', [1, 2, 3])],
+     ('kind = ""', []), ('day >= "2024-03-02"', [1, 2, 3])],
 )  # fmt: skip
 def test_conditions_pick_rows(condition, rows):
     table = read_pasted(
         "x\tkind\tday\n1\ta b\t2024-03-01\n2\tc\t2024-03-02\n\tc\t2024-03-03\n4\td\t2024-03-04\n"
     )
     assert np.flatnonzero(rows_where(table, condition)).tolist() == rows
+
+
+def test_an_empty_text_cell_meets_no_condition_on_its_text():
+    table = table_from_columns({"c": ["A", "", "B"], "or": [1, 2, 3]})
+    assert [rows_where(table, text).tolist() for text in ('c != "A"', 'c = ""', "_or > 2")] == [
+        [0, 0, 1],
+        [0, 1, 0],
+        [0, 0, 1],
+    ]

@@ -8,10 +8,9 @@ from curvesieve.core.bayes.claims import read_choice
 from curvesieve.core.bayes.contradictions import refuse_contradictions
 from curvesieve.core.bayes.fitted import BayesFit, build_model, fit_model
 from curvesieve.core.bayes.sampler import Effort
-from curvesieve.core.bayes.stages import Stage
 from curvesieve.core.bayes.trial import Gain, try_discovered
 from curvesieve.core.errors import InputError
-from curvesieve.core.progress import Progress
+from curvesieve.core.progress import Progress, Stage
 
 PLAIN, WITH_RULES = "plain", "with_rules"
 TITLES = {PLAIN: "Without rules", WITH_RULES: "With rules"}

@@ -57,12 +57,6 @@ class Default:
         return prior
 
 
-def prior_text(prior: Prior) -> str:
-    """Such as `normal(0, 10)`."""
-    numbers = (prior.first, prior.second)[: len(FAMILIES[prior.family])]
-    return f"{prior.family}({', '.join(f'{number:.4g}' for number in numbers)})"
-
-
 def chosen_priors(defaults: Sequence[Default], edited: Sequence[Prior]) -> list[Prior]:
     """The user's prior for each parameter that has one. Those meant for another model are passed over."""
     given = {prior.parameter: prior for prior in edited}

@@ -14,7 +14,8 @@ from curvesieve.core.analysis.fields import (
     undefined_reasons,
 )
 from curvesieve.core.analysis.results import Analysis
-from curvesieve.core.cli.output import Output, printable, text_table
+from curvesieve.core.cli.output import Output, text_table
+from curvesieve.core.export.plain_text import printable
 from curvesieve.core.export.summary import data_notes, summary
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.project import Project

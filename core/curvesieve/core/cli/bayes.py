@@ -13,10 +13,11 @@ from curvesieve.core.bayes.priors import FAMILIES
 from curvesieve.core.bayes.setup import CONFIDENCES, MODELS, TERMS, BayesRule, BayesSetup, Prior
 from curvesieve.core.bayes.trial import Proposal
 from curvesieve.core.cli.analysis_output import terminal_progress
-from curvesieve.core.cli.output import Output, printable, text_table
+from curvesieve.core.cli.output import Output, text_table
 from curvesieve.core.cli.project_options import add_data_options, number, pairs, read_dataset, read_ranges
 from curvesieve.core.discovery.kinds import KINDS
 from curvesieve.core.errors import InputError
+from curvesieve.core.export.plain_text import printable
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.bayes_edits import with_bayes

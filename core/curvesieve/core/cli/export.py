@@ -9,16 +9,17 @@ from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.cli import run as saved
 from curvesieve.core.cli.analysis_output import terminal_progress
 from curvesieve.core.cli.main import strict_json
-from curvesieve.core.cli.output import Output, printable
+from curvesieve.core.cli.output import Output
 from curvesieve.core.errors import InputError
 from curvesieve.core.export.candidate_table import candidate_cells
-from curvesieve.core.export.cells import TABLE_KINDS, suffix_of, write_table
+from curvesieve.core.export.cells import TABLE_KINDS, write_table
 from curvesieve.core.export.code.catalogue import CODE_SUFFIXES, write_code
 from curvesieve.core.export.code.handover import hand_over
+from curvesieve.core.export.plain_text import printable
 from curvesieve.core.export.summary import summary
 from curvesieve.core.export.value_tables import curve_cells, data_cells
 from curvesieve.core.export.workbook import write_workbook
-from curvesieve.core.files import replacing
+from curvesieve.core.files import replacing, suffix_of
 from curvesieve.core.project.view import View
 
 SUFFIXES = (".csv", ".xlsx", ".json", *CODE_SUFFIXES)

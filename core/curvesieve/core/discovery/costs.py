@@ -10,7 +10,7 @@ from curvesieve.core.discovery.grammar import SEPARATOR, Phrase, parts
 from curvesieve.core.discovery.kinds import Kind
 from curvesieve.core.errors import InputError, about
 from curvesieve.core.formulas.formula import Scope, bind
-from curvesieve.core.formulas.functions import COMPARISONS
+from curvesieve.core.formulas.functions import LOGIC
 from curvesieve.core.formulas.parser import parse
 from curvesieve.core.formulas.tree import Call, Name, Node, Number, Text, call, names, substitute, walk
 from curvesieve.core.numerics.program import Program, assemble
@@ -90,7 +90,7 @@ def _tree(pattern: str, kind: Kind, place: int, first: int) -> Node:
         if any(isinstance(node, Text) for node in walk(tree)):
             raise InputError("A rule takes no quoted text.")
         if place == 0:
-            if function not in (*COMPARISONS, "and", "or", "not") or used != {kind.variables[0]}:
+            if function not in LOGIC or used != {kind.variables[0]}:
                 raise InputError(f"The first test must compare {kind.variables[0]}, and no other name.")
         elif kind.two_tests:
             sides = tree.arguments if isinstance(tree, Call) and function in OPPOSITE else ()

@@ -16,7 +16,7 @@ from msgspec import json
 from curvesieve.core.analysis.fields import UNDEFINED, Cell
 from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
-from curvesieve.core.files import replacing
+from curvesieve.core.files import replacing, suffix_of
 from curvesieve.core.progress import Progress
 from curvesieve.core.tables.dates import format_date
 
@@ -52,14 +52,6 @@ def write_table(path: str | Path, cells: Cells, progress: Progress | None = None
     else:
         with new_workbook(path) as book:
             Sheet(book, "Table", progress).fill(cells)
-
-
-def suffix_of(path: str | Path, known: Iterable[str]) -> str:
-    """The file's suffix in small letters, which must be a known one."""
-    suffix, known = Path(path).suffix.lower(), list(known)
-    if suffix not in known:
-        raise InputError(f"Cannot write {path}: the name must end in one of {' '.join(known)}")
-    return suffix
 
 
 def write_csv(path: str | Path, cells: Cells, progress: Progress | None = None) -> None:
@@ -166,7 +158,8 @@ class Sheet:
             if isinstance(cell, LiveCell):
                 page.write_formula(row, index, cell, None, cell.value)
             elif isinstance(cell, str):
-                self._write_text(index, cell[:_LONGEST_TEXT], self._bold if is_header else None)
+                text = cell if len(cell) <= _LONGEST_TEXT else cell[: _LONGEST_TEXT - 1] + "…"
+                self._write_text(index, text, self._bold if is_header else None)
             elif cell is None:
                 continue
             elif not math.isfinite(cell):

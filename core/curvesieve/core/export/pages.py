@@ -7,6 +7,7 @@ from string import Template
 
 from curvesieve.core.analysis.fields import Cell, cell_text
 from curvesieve.core.export.cells import Date
+from curvesieve.core.export.plain_text import printable
 from curvesieve.core.figures.figure import Figure
 from curvesieve.core.tables.dates import format_date
 from curvesieve.resources import FOLDER
@@ -47,9 +48,7 @@ class Report:
 
 def escaped(text: str, longest: int = _LONGEST) -> str:
     shown = text if len(text) <= longest else f"{text[:longest]}… ({len(text) - longest:,} more characters)"
-    return html.escape(
-        "".join(c if c.isprintable() else " " for c in shown) if not shown.isprintable() else shown
-    )
+    return html.escape(printable(shown))
 
 
 def heading(text: str, level: int = 2) -> str:

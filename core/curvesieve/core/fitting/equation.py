@@ -1,10 +1,9 @@
 """A formula typed for fitting. With a left side such as `ln(y)`, the misfit is measured on that side."""
 
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 from curvesieve.core.fitting.constants import check_constants
-from curvesieve.core.formulas.formula import Formula, Scope, read_formula
+from curvesieve.core.formulas.formula import Formula, Scope, equals_sign, read_formula
 from curvesieve.core.formulas.tokens import tokenise
 from curvesieve.core.formulas.tree import Call, Name, Node, names, substitute
 
@@ -28,10 +27,9 @@ def read_equation(text: str, scope: Scope) -> Formula:
     formula = read_formula(text, scope, with_constants=True)
     check_constants(formula, scope)
     tokens = tokenise(text)
-    depths = accumulate((token.kind == "(") - (token.kind == ")") for token in tokens)
-    sign = next((t for t, depth in zip(tokens, depths, strict=True) if t.kind == "=" and not depth), None)
-    if sign is None or not formula.constants:
+    if (split := equals_sign(tokens)) < 0 or not formula.constants:
         return formula
+    sign = tokens[split]
     inverse = read_formula(f"{text[: sign.end]} {LEVEL}", scope, with_constants=True)
     if not isinstance(inverse.tree, Call) or inverse.constants != (LEVEL,):
         return formula

@@ -99,7 +99,7 @@ def fit_library(
 
 def adapt(form: Form, axis: Axis, columns: Collection[str] = ()) -> tuple[Formula, tuple[Constant, ...]]:
     """The form over a real column, with constants whose names are no slip for a column's."""
-    kelvin = template(_kelvin(axis.unit) or "x")
+    kelvin = template(kelvin_formula(axis.unit) or "x")
     meanings: dict[str, Node] = {"x": Name(axis.name), "T": substitute(kelvin, {"x": Name(axis.name)})}
     constants = []
     for name in form.formula.constants:
@@ -124,13 +124,13 @@ def _try(
     return LibraryFit(form.name, form.family, form.remark, formula.text, constants, result, reason)
 
 
-def _kelvin(unit: str) -> str | None:
+def kelvin_formula(unit: str) -> str | None:
     """The formula in `x` that gives kelvin from this unit, if it is one of temperature."""
     return _KELVIN.get(_DEGREE.sub("", unit.strip().casefold()))
 
 
 def _check_temperature(axis: Axis, sample: Sample) -> None:
-    kelvin = _kelvin(axis.unit)
+    kelvin = kelvin_formula(axis.unit)
     if kelvin is None:
         raise InputError(f"The form is for a temperature, but {axis.name} is in {axis.unit}.")
     if "+" not in kelvin and sample.inputs[axis.name].min(initial=1.0) <= 0:

@@ -54,7 +54,7 @@ class UnknownName(FormulaError):
 
 def read_formula(text: str, scope: Scope, *, with_constants: bool = False) -> Formula:
     """Parse `expression` or `left = expression`. Unknown names are errors unless they may be constants."""
-    tree = read_equation(tokenise(text), scope)
+    tree = equation_tree(tokenise(text), scope)
     for node in walk(tree):
         if type(node) is Name and scope.aliases.get(node.name, node.name) == scope.response:
             advice = "A formula predicts it from other columns."
@@ -62,7 +62,7 @@ def read_formula(text: str, scope: Scope, *, with_constants: bool = False) -> Fo
     return bind(tree, scope, with_constants=with_constants)
 
 
-def read_equation(tokens: list[Token], scope: Scope, precedence: Precedence = OUR_PRECEDENCE) -> Node:
+def equation_tree(tokens: list[Token], scope: Scope, precedence: Precedence = OUR_PRECEDENCE) -> Node:
     """The tree for the response, with any left side undone and its names as typed."""
     kinds = {token.kind for token in tokens}
     split = equals_sign(tokens) if "=" in kinds else -1

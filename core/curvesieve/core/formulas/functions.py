@@ -212,6 +212,7 @@ ALIASES = {"log": "ln", "pow": "^", "sgn": "sign"} | {
 # How tightly each operator holds its operands.
 BINDING = {"or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "negate": 7, "^": 8}
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+LOGIC = (*COMPARISONS, "and", "or", "not")
 BINDING |= dict.fromkeys(COMPARISONS, 4)
 
 NAMED = tuple(name for name in FUNCTIONS if name not in BINDING and name not in CONSTANTS)

@@ -181,7 +181,7 @@ class Interpretation:
     @cached_property
     def agreement(self) -> Agreement:
         if not self.claims:
-            return Agreement(self.setting.listing.losses[0], {}, frozenset(), 0.0)
+            return Agreement(self.setting.listing.losses[0], {}, frozenset())
         return self.setting.check.agreement(self.claims, self.mapping)
 
     @staticmethod

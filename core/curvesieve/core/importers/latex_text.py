@@ -15,7 +15,7 @@ _LATEX = re.compile(
     |(?P<upright>{_UPRIGHT})
     |(?P<command>\\(?:begin|end)\{{cases\}}|\\[A-Za-z]++|\\[\\{{}}]|[&_])
     |(?P<letters>[A-Za-z]++)
-    |(?P<number>[0-9]++(?:(?:\.|\{{,\}})[0-9]++)?+(?:[eE][-+]?[0-9]++(?![0-9.]*+[A-Za-z]))?+|\.[0-9]++)
+    |(?P<number>[0-9]++(?:\\,[0-9]{{3}}(?![0-9]))*+(?:(?:\.|\{{,\}})[0-9]++(?:(?<=[0-9]{{3}})\\,[0-9]{{1,3}}+)*+)?+(?:[eE][-+]?[0-9]++(?![0-9.]*+[A-Za-z]))?+|\.[0-9]++)
     |(?P<other><=|>=|.)""",
     re.VERBOSE,
 )
@@ -72,8 +72,11 @@ def latex(text: str, known: Container[str]) -> list[Token]:
         elif kind == "bar":
             tokens.append(Token("⟨" if word.startswith("\\left") else "⟩", word, start, position))
         elif kind in ("number", "other"):
+            if re.fullmatch(r"[1-9][0-9]{0,2}\{,\}[0-9]{3}", word):
+                advice = "Write it without the comma, or with a decimal point."
+                raise FormulaError("A comma that may be decimal or group thousands", start, position, advice)
             try:
-                found = tokenise(word.replace("{,}", "."), "[]{}|√")[:-1]
+                found = tokenise(word.replace("{,}", ".").replace("\\,", ""), "[]{}|√")[:-1]
             except FormulaError:
                 raise FormulaError(f"Unexpected {word!r}", start, position, "Remove it.") from None
             tokens += [token._replace(start=start, end=position) for token in found]

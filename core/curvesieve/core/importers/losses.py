@@ -76,8 +76,6 @@ class Agreement:
     kind: str
     losses: Mapping[int, float]
     matches: frozenset[int]
-    gap: float
-    """The total distance of the matching losses, in units of their tolerance."""
 
 
 class Measurements:
@@ -163,7 +161,6 @@ class LossCheck:
                 kind,
                 {index: gaps[slot][0] for index, gaps in found.items()},
                 frozenset(index for index, gaps in found.items() if gaps[slot][1] <= 1),
-                sum(gaps[slot][1] for gaps in found.values() if gaps[slot][1] <= 1),
             )
             for slot, kind in enumerate(self.kinds)
         ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.definitions import defined_name, read_definitions
-from curvesieve.core.formulas.formula import RESPONSE_SPELLINGS, Scope, equals_sign, read_equation
+from curvesieve.core.formulas.formula import RESPONSE_SPELLINGS, Scope, equals_sign, equation_tree
 from curvesieve.core.formulas.parser import BESIDE, PROTECTED, UnknownFunction, builtin_call, is_builtin
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tokens import Token, check_length
@@ -146,7 +146,7 @@ class Translator:
                 return Number(0.0)
 
         functions, scope = dialect.functions, self.scope
-        return read_equation(
+        return equation_tree(
             tokens, Scope(scope.columns, scope.response, scope.aliases, build), dialect.precedence
         )
 

@@ -102,7 +102,8 @@ class Typeset:
         while (kind := self.next.kind) in _STARTS and kind != closer:
             if is_argument and kind == "function":
                 break
-            if not self.is_latex and (kind == "number" or any(map(self.is_word, (self.last, self.next)))):
+            is_prose = kind == "number" or any(map(self.is_word, (self.last, self.next)))
+            if kind == self.last.kind == "number" or (is_prose and not self.is_latex):
                 raise self.error(f"An operator is missing before '{self.next.text}'", "Add one.")
             tokens += [self.sign(BESIDE), *self.factor()]
         return tokens

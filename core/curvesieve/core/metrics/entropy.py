@@ -10,10 +10,8 @@ from curvesieve.core.arrays import Floats, Ints32
 from curvesieve.core.kernels import kernel
 from curvesieve.core.metrics.machine_words import unsigned
 from curvesieve.core.metrics.matches import match_counts
-from curvesieve.core.metrics.series import DEFAULT_R_FACTOR, MAX_M, MAX_POINTS, checked_series
+from curvesieve.core.metrics.series import DEFAULT_R_FACTOR, checked_series
 from curvesieve.core.progress import Progress
-
-__all__ = ["DEFAULT_R_FACTOR", "MAX_M", "MAX_POINTS", "Entropies", "entropies"]
 
 # This many shares of at least 1 / MAX_POINTS multiply without underflow.
 _FACTORS = 40

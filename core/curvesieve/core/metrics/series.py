@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.metrics.scratch import scratch
+from curvesieve.core.numerics.axis import MAX_POINTS
 
 MAX_M = 10
-MAX_POINTS = 20_000_001
 DEFAULT_R_FACTOR = 0.2
 
 # Values this close, relative to their size, differ only by the rounding of a few operations.

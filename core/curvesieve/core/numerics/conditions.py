@@ -5,7 +5,7 @@ import numpy as np
 from curvesieve.core.arrays import Bools, Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.formula import Scope, bind
-from curvesieve.core.formulas.functions import COMPARISONS
+from curvesieve.core.formulas.functions import COMPARISONS, LOGIC
 from curvesieve.core.formulas.parser import parse
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, Number, Text, call, fold, walk
@@ -18,7 +18,7 @@ from curvesieve.core.tables.table import Column, Table
 def rows_where(table: Table, condition: str) -> Bools:
     """Which rows meet the condition. A row where it cannot be decided, for a missing value, does not."""
     tree = parse(condition)
-    if not isinstance(tree, Call) or tree.function not in (*COMPARISONS, "and", "or", "not"):
+    if not isinstance(tree, Call) or tree.function not in LOGIC:
         raise InputError(f"'{condition}' is no condition. Compare two things, as in 'load > 50'.")
     matches: dict[str, Floats] = {}
 
@@ -53,5 +53,5 @@ def equality(identifier: str, value: str | float) -> str:
 
 
 def _equal(column: Column, text: Text) -> Floats:
-    equal: Floats = (column.values == text.text).astype(np.float64)
-    return equal
+    """1 or 0, and NaN for an empty cell unless that is what was asked for."""
+    return np.where(column.values == text.text, 1.0, np.where(column.values == "", np.nan, 0.0))

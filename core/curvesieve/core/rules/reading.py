@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from curvesieve.core.formulas.formula import Scope, bind
-from curvesieve.core.formulas.functions import COMPARISONS
+from curvesieve.core.formulas.functions import LOGIC
 from curvesieve.core.formulas.parser import parse_tokens
 from curvesieve.core.formulas.tokens import Token, tokenise
 from curvesieve.core.formulas.tree import Call, FormulaError, Name, Node, Text, names, walk
@@ -54,7 +54,7 @@ class _Reader:
         if len(parts) != 2:
             raise _refuse("'if' needs one 'then'", tokens)
         condition = self.expression(parts[0])
-        if not isinstance(condition, Call) or condition.function not in (*COMPARISONS, "and", "or", "not"):
+        if not isinstance(condition, Call) or condition.function not in LOGIC:
             raise _refuse(
                 "A condition is missing", parts[0], "Compare an input with a value, as in 't > 900'."
             )

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.fitting.library import Form, adapt
-from curvesieve.core.formulas.formula import Formula
+from curvesieve.core.fitting.library import kelvin_formula
 from curvesieve.core.formulas.parser import template
 from curvesieve.core.formulas.printer import to_text
-from curvesieve.core.formulas.tree import Name, names
+from curvesieve.core.formulas.tree import names
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import assemble
@@ -113,8 +112,7 @@ def _allows(operators: frozenset[str], pattern: str) -> bool:
 
 def _scales(axis: Axis) -> Iterator[str]:
     yield from (s for s in SCALES + POWERS if axis.low * axis.high > 0 or not s.startswith("1/"))
-    absolute = Form("", "", "", Formula(Name("T"), ("T",)), ())
-    kelvin = to_text(adapt(absolute, replace(axis, name="x"))[0].tree)
+    kelvin = to_text(template(kelvin_formula(axis.unit) or "x"))
     if kelvin != "x":
         yield f"1/({kelvin})"
     width = axis.high - axis.low

@@ -72,10 +72,10 @@ def _adds_up(row: Row, others: list[Row], column: int) -> bool:
 
 
 def _is_end_marker(row: Row, before: list[Row], key: int) -> bool:
-    """Nothing but zeros, where the first column had been counting the rows."""
+    """Nothing but zeros, where the first column had been counting ten rows or more."""
     values = plain_values(row.cells)
     counter = plain_values(each.cell(key) for each in before)
-    return len(values) >= 3 and not any(values) and len(counter) == 2 and counter[1] == counter[0] + 1 > 2
+    return len(values) >= 3 and not any(values) and len(counter) == 2 and counter[1] == counter[0] + 1 > 9
 
 
 def _is_count(row: Row, block: Block) -> bool:

@@ -45,7 +45,7 @@ def identifier(name: str, taken: Iterable[str] = ()) -> str:
     plain = unicodedata.normalize("NFKC", name)
     kept = "".join(letter if f"_{letter}".isidentifier() and letter != "·" else " " for letter in plain)
     stem = "_".join(kept.split()) or "column"
-    if not stem.isidentifier():
+    if not stem.isidentifier() or stem in ("and", "or", "not"):
         stem = f"_{stem}"
     used = taken if isinstance(taken, set) else set(taken)
     candidate, count = stem, 1

@@ -9,9 +9,8 @@ from curvesieve.core.analysis.bayes_case import inputs_of, kind_to_discover
 from curvesieve.core.bayes.trial import Proposal, suitable_kinds
 from curvesieve.core.discovery.discover import check_grammar
 from curvesieve.core.discovery.kinds import KINDS, kind_named
-from curvesieve.gui.bayes.rules_panel import small_button
 from curvesieve.gui.bayes.session import Session
-from curvesieve.gui.controls import Card, Choice, button, clear, column, configured, panel, row
+from curvesieve.gui.controls import Card, Choice, button, clear, column, configured, panel, row, small_button
 from curvesieve.gui.dialogs import FormDialog
 
 

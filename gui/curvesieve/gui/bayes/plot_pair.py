@@ -12,9 +12,8 @@ from curvesieve.core.bayes.setup import BayesRule
 from curvesieve.core.figures.bayes_pairs import PairView, figure_pair, plots_for
 from curvesieve.core.figures.figure import Figure, message_figure
 from curvesieve.core.project.bayes_edits import with_fitted_curves
-from curvesieve.gui.bayes.rules_panel import small_button
 from curvesieve.gui.bayes.session import Session
-from curvesieve.gui.controls import Choice, button, column, label, panel, row, set_tone
+from curvesieve.gui.controls import Choice, button, column, label, panel, row, set_tone, small_button
 from curvesieve.gui.document import attempt
 from curvesieve.gui.exporting.plots import export_figure
 from curvesieve.gui.jobs import Job

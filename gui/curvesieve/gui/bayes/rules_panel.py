@@ -1,18 +1,28 @@
 """The rules of the fit, each with its confidence."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from curvesieve.core.analysis.bayes_case import curves_of, inputs_of
 from curvesieve.core.bayes.setup import CONFIDENCES, BayesRule
 from curvesieve.core.project.bayes_edits import with_edited_rule
 from curvesieve.gui.bayes.session import Session
-from curvesieve.gui.controls import Card, Choice, button, clear, column, configured, label, panel, row, tip
+from curvesieve.gui.controls import (
+    Card,
+    Choice,
+    button,
+    clear,
+    column,
+    configured,
+    label,
+    panel,
+    row,
+    small_button,
+    tip,
+)
 from curvesieve.gui.setup.rule_dialog import RuleDialog
-from curvesieve.gui.theme import icon
 
 _CONFIDENCES = dict(
     zip(CONFIDENCES, ("a hunch", "probably true", "I am sure", "a law of the process"), strict=True)
@@ -22,12 +32,6 @@ _TERMS = (
     ("How far it is broken (distance)", "distance"),
     ("Its value on each row, for y = … (piecewise)", "piecewise"),
 )
-
-
-def small_button(picture: str, name: str, clicked: Callable[[], object]) -> QToolButton:
-    made = configured(QToolButton(autoRaise=True), icon=icon(picture), toolTip=tip(name), accessibleName=name)
-    made.clicked.connect(lambda: clicked())
-    return made
 
 
 class BayesRuleDialog(RuleDialog):

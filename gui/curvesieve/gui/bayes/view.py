@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QScrollArea, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QTabWidget, QWidget
 
 from curvesieve.core.analysis.bayes_tables import recommendation
 from curvesieve.gui.bayes.discovery_panel import DiscoveryPanel
@@ -11,10 +11,11 @@ from curvesieve.gui.bayes.plot_pair import PlotPair
 from curvesieve.gui.bayes.result_tables import ResultTables
 from curvesieve.gui.bayes.rules_panel import RulesPanel
 from curvesieve.gui.bayes.session import Session
-from curvesieve.gui.controls import Message, button, column, configured, label, panel, row, set_tone
+from curvesieve.gui.controls import Message, button, column, configured, panel, row, set_tone
 from curvesieve.gui.data.sources import Sources
 from curvesieve.gui.document import Document
 from curvesieve.gui.jobs import Job
+from curvesieve.gui.panes import sections, split
 from curvesieve.gui.setup.columns import ColumnPickers
 from curvesieve.gui.setup.ranges import Ranges
 from curvesieve.gui.setup.rows import RowPickers
@@ -86,14 +87,12 @@ class BayesView(QWidget):
             ResultTables(session),
         )
         self.setup = QTabWidget(documentMode=True)
-        self._choices = _sections(
-            {"Model": self.model, "Rules": self.rules, "Discover rules": self.discovery}
-        )
+        self._choices = sections({"Model": self.model, "Rules": self.rules, "Discover rules": self.discovery})
         self.setup.addTab(self._choices, "Model and rules")
         data = panel(column(ColumnPickers(document, sources), RowPickers(document, sources)))
-        self.setup.addTab(_sections({"Data": data, "Operating range": Ranges(document)}), "Data")
-        right = _split(Qt.Orientation.Vertical, {self.plots: 400, self.tables: 205})
-        whole = _split(Qt.Orientation.Horizontal, {self.setup: 290, right: 1066})
+        self.setup.addTab(sections({"Data": data, "Operating range": Ranges(document)}), "Data")
+        right = split(Qt.Orientation.Vertical, {self.plots: 400, self.tables: 205})
+        whole = split(Qt.Orientation.Horizontal, {self.setup: 290, right: 1066})
         right.setStretchFactor(0, 1)
         whole.setStretchFactor(1, 1)
         self.setLayout(layout := column(self.verdict, whole, margin=4))
@@ -105,11 +104,6 @@ class BayesView(QWidget):
         session.search_job.busy_changed.connect(
             lambda busy: busy or QTimer.singleShot(50, self, self._reveal)
         )
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether everything on the page has caught up with the project."""
-        return not any(job.busy for job in self.findChildren(Job))
 
     def showEvent(self, event: QShowEvent) -> None:
         # A project that comes with rules for this page, as the examples do, opens on its result.
@@ -125,25 +119,3 @@ class BayesView(QWidget):
     def _reveal(self) -> None:
         if self.session.proposals:
             self._choices.verticalScrollBar().setValue(self.discovery.y())
-
-
-def _sections(sections: dict[str, QWidget]) -> QScrollArea:
-    layout = column(margin=6)
-    for title, widget in sections.items():
-        layout.addLayout(column(label(title, "heading"), widget))
-        layout.addSpacing(8)
-    layout.addStretch()
-    area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(panel(layout))
-    area.setMinimumWidth(280)
-    return area
-
-
-def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
-    return splitter

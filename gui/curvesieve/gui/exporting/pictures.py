@@ -10,9 +10,8 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainte
 from PySide6.QtSvg import QSvgGenerator
 
 from curvesieve.core.errors import InputError
-from curvesieve.core.export.cells import suffix_of
 from curvesieve.core.figures.figure import Figure
-from curvesieve.core.files import replacing
+from curvesieve.core.files import replacing, suffix_of
 from curvesieve.gui.exporting.paper import FAMILIES, TEXT, PaperPlot, Window
 
 PICTURE_KINDS = {"PNG image": ".png", "SVG drawing": ".svg", "PDF drawing": ".pdf"}

@@ -8,10 +8,9 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QTextBlock, QTextCursor, 
 from PySide6.QtSvg import QSvgRenderer
 
 from curvesieve.core.analysis.results import Analysis
-from curvesieve.core.export.cells import suffix_of
 from curvesieve.core.export.pages import Equation, Plot, Report, escaped, paragraph
 from curvesieve.core.export.report import make_report
-from curvesieve.core.files import replacing
+from curvesieve.core.files import replacing, suffix_of
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.view import View
 from curvesieve.gui.exporting.paper import PAPER, PaperPlot, paper_font

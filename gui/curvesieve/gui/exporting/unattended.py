@@ -7,8 +7,8 @@ from PySide6.QtGui import QGuiApplication
 
 from curvesieve.core.analysis.analyser import analyse
 from curvesieve.core.errors import InputError
-from curvesieve.core.export.cells import suffix_of
 from curvesieve.core.figures.catalogue import PLOTS
+from curvesieve.core.files import suffix_of
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.file import open_project
 from curvesieve.gui.exporting.pictures import PICTURE_KINDS, Format, Picture

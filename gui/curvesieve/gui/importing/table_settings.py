@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
 from curvesieve.core.tables import limits
@@ -76,6 +77,9 @@ class _Choice(QComboBox):
             self.addItem(text, value)
         self.setCurrentIndex(0 if chosen is None else self.findData(chosen))
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past it must not change how the file is read.
 
 
 class _RowNumber(QSpinBox):

@@ -3,13 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
-from curvesieve.gui.controls import Card, button, clear, column, configured, panel, row, tip
+from curvesieve.gui.controls import Card, button, clear, column, panel, row, small_button
 from curvesieve.gui.document import Document
 from curvesieve.gui.setup.rule_dialog import RuleDialog
 from curvesieve.gui.setup.thresholds import ask_thresholds
-from curvesieve.gui.theme import icon
 
 
 class Rules(QWidget):
@@ -43,11 +42,7 @@ class Rules(QWidget):
                 problem and "fault",
                 "Click to edit",
             )
-            remove = configured(
-                QToolButton(autoRaise=True), icon=icon("remove"), toolTip=tip("Remove this rule")
-            )
-            remove.setAccessibleName(f"Remove {text}")
-            remove.clicked.connect(lambda _=False, text=text: self._swap(text, ""))
+            remove = small_button("remove", f"Remove {text}", partial(self._swap, text, ""))
             self.cards.addWidget(panel(row(card, remove)))
 
     def _ask(self, text: str) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from curvesieve.core.export.cells import suffix_of
 from curvesieve.core.export.code.c import C
 from curvesieve.core.export.code.excel import Excel
 from curvesieve.core.export.code.fortran import Fortran
@@ -15,7 +14,7 @@ from curvesieve.core.export.code.python import Python
 from curvesieve.core.export.code.source_file import SourceLanguage
 from curvesieve.core.export.code.structured_text import StructuredText
 from curvesieve.core.export.code.vba import Vba
-from curvesieve.core.files import replacing
+from curvesieve.core.files import replacing, suffix_of
 
 EXCEL = "Excel"
 LANGUAGES: dict[str, tuple[str, Callable[[], SourceLanguage | Latex]]] = {

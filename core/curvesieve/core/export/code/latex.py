@@ -5,6 +5,7 @@ import textwrap
 
 from curvesieve.core.export.code.handover import Handover
 from curvesieve.core.export.code.language import Code, in_ascii
+from curvesieve.core.export.plain_text import printable
 from curvesieve.core.formulas.latex import equation_terms, name_latex, to_latex
 from curvesieve.core.formulas.tree import Number
 
@@ -43,7 +44,7 @@ class Latex:
             unit = rf"\ \text{{{_as_text(axis.unit)}}}" * bool(axis.unit)
             lines.append(rf"& \text{{for }} {low} \le {name_latex(axis.name)} \le {high}{unit}")
         notes = [*handover.notes({a.name: a.name for a in handover.axes}), "It needs the package amsmath."]
-        plain = ("".join(c if c.isprintable() else " " for c in note) for note in notes)
+        plain = map(printable, notes)
         comments = [f"% {line}" for note in plain for line in textwrap.wrap(note, 98, subsequent_indent="  ")]
         # pdfLaTeX knows Greek letters only by name.
         body = _GREEK.sub(
@@ -54,7 +55,7 @@ class Latex:
 
 
 def _as_text(text: str) -> str:
-    return "".join(_SPECIAL.get(c, c if c.isprintable() else " ") for c in text)
+    return "".join(_SPECIAL.get(c, c) for c in printable(text))
 
 
 def _printed_length(latex: str) -> int:

@@ -8,10 +8,9 @@ import math
 from collections.abc import Container
 
 from curvesieve.core.export.code.steps import applied
-from curvesieve.core.formulas.functions import COMPARISONS
+from curvesieve.core.formulas.functions import COMPARISONS, LOGIC
 from curvesieve.core.formulas.tree import Call, Name, Node, Number, fold
 
-LOGIC = (*COMPARISONS, "and", "or", "not")
 TRUTHS = (*LOGIC, "isnan")
 
 # These never make NaN of numbers. Any other function may, or may make an infinity that later does.

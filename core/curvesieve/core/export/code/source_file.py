@@ -10,6 +10,7 @@ from curvesieve.core.export.code.handover import Handover
 from curvesieve.core.export.code.language import Code, Names, Spelling, in_ascii
 from curvesieve.core.export.code.stand_ins import STAND_INS
 from curvesieve.core.export.code.statements import Body, body_of
+from curvesieve.core.export.plain_text import printable
 from curvesieve.core.formulas.functions import FUNCTIONS
 from curvesieve.core.formulas.parser import template
 from curvesieve.core.formulas.printer import ATOM
@@ -162,7 +163,7 @@ class SourceLanguage(Spelling):
 
     def _comment(self, note: str) -> Iterator[str]:
         """Lines of comment that no text can end, open again, or join to the code below."""
-        text = "".join(c if c.isprintable() else " " for c in (in_ascii(note) if self.is_ascii else note))
+        text = printable(in_ascii(note) if self.is_ascii else note)
         brackets = {"/*": r"\*(?=/)|/(?=\*)|\?(?=\?)", "(*": r"\*(?=[)/])|[(/](?=\*)"}.get(self.comment[:2])
         text = re.sub(brackets, r"\g<0> ", text) if brackets else text
         for line in textwrap.wrap(text, WIDTH - 6, subsequent_indent="  ", break_on_hyphens=False):
