@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 TABLE = "x,y,catalyst\n" + "".join(f"{x},{-200 if x == 7 else 2 * x},{'AB'[x % 2]}\n" for x in range(1, 21))
@@ -83,3 +84,13 @@ def test_reloading_keeps_formulas_and_exclusions_follow_their_rows(user, source)
     user.press("Reload")
     assert "no column 'y'" in user.dialog.text()
     assert len(uses(user)) == 21
+
+
+def test_pasted_cells_fill_the_grid_and_a_reload_asks_before_undoing_them(user, source):
+    view = click_cell(user, 6, 2)
+    QApplication.clipboard().setText("14\r\n16\r\n")
+    QTest.keyClick(view, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    user.wait()
+    user.press("Reload")
+    user.press("Cancel")
+    assert user.column("MSE")["f1"] == "0"

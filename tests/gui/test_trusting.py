@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from curvesieve.gui.controls import Card
@@ -129,3 +130,27 @@ def test_a_column_of_predictions_is_scored_but_never_proven(user):
     user.press("OK")
     assert user.column("MSE") == {"simulated": "0.25"}
     assert verdicts(user) == {"simulated": "not provable"}
+
+
+def test_an_overruling_covers_only_the_faults_that_were_seen_and_survives_escape(user):
+    user.open_example()
+    user.type(user.bench.bar.field, "13 + 1/(t - 915) + 1/(t - 700)")
+    user.select("f5")
+    user.press("Overrule")
+    user.type(user.dialog.findChild(QLineEdit), "We never run at 915 °C.")
+    user.key(user.bench.bar.field, Qt.Key.Key_Escape)
+    assert "overruled" in verdicts(user)["f5"]
+    user.type(user.bench.ranges.fields["t"][0], "690")
+    assert verdicts(user)["f5"] == "rejected: pole"
+
+
+def test_a_rule_holds_when_an_input_is_added_and_keeps_its_own_from_being_removed(user):
+    user.open_example()
+    user.press("Add rule")
+    user.type(user.dialog.text, "increasing")
+    inputs = user.bench.columns.inputs
+    for line in (2, 0):
+        user.click(inputs.viewport(), inputs.visualItemRect(inputs.item(line)).topLeft() + QPoint(9, 9))
+    assert user.document.project.response.inputs == ("t", "run")
+    assert "increasing in t" in user.bench.columns.problem.text()
+    assert verdicts(user)["H2 quartic"] == "rejected: rule"

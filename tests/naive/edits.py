@@ -10,6 +10,7 @@ from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.project import data_edits
 from curvesieve.core.project.column_edits import renaming_column
 from curvesieve.core.project.response import Candidate, Overruling, Range
+from curvesieve.core.verdicts.thresholds import Thresholds
 
 
 def random_edit(rng, project):
@@ -36,6 +37,9 @@ def random_edit(rng, project):
         lambda: project.with_response(response.with_range(Range(x, 500 * number, None, bool(row % 2)))),
         lambda: with_response(rules=(f"y <= {10 * number}",)),
         lambda: with_response(weights=str(rng.choice(["auto", "relative"]))),
+        lambda: replace(
+            project, settings=replace(project.settings, thresholds=Thresholds(number / 20, turns_between=3.0))
+        ),
         lambda: replace(project, active=1 - project.active),
         lambda: replace(
             project, settings=replace(project.settings, points=int(1000 * number), m=int(row % 2 + 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import index
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +13,10 @@ from curvesieve.core.analysis.finding_formulas import library_candidates, search
 from curvesieve.core.analysis.results import Analysis
 from curvesieve.core.bayes.setup import BayesRule, BayesSetup
 from curvesieve.core.fitting.constants import Constant
-from curvesieve.core.numerics.axis import DEFAULT_POINTS
+from curvesieve.core.numerics.axis import DEFAULT_POINTS, check_points
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.bayes_edits import with_bayes
-from curvesieve.core.project.candidates import with_sole_input
+from curvesieve.core.project.candidates import to_be_fitted
 from curvesieve.core.project.choices import make_dataset, make_project
 from curvesieve.core.project.dataset import Dataset
 from curvesieve.core.project.project import Project, Settings
@@ -59,7 +60,9 @@ def project_for(
     dataset = Dataset.of(*_table(data))
     if test is not None:
         dataset = dataset.with_test_table(*_table(test))
-    settings = Settings(points, step, m, r, recurrence=recurrence, cross_validation=cross_validate)
+    settings = Settings(
+        check_points(points), step, index(m), r, recurrence=recurrence, cross_validation=cross_validate
+    )
     dataset = make_dataset(dataset, train, where, compute)
     return make_project(
         dataset,
@@ -90,11 +93,9 @@ def fit(
 ) -> Analysis:
     """As `score`, after fitting the names that are not columns. `library` adds the equation library's forms."""
     constants = tuple(Constant(name, value) for name, value in (start or {}).items())
-    project = project_for(
-        data, y, [replace(c, constants=constants) for c in _candidates(formulas)], **options
-    )
+    table = _table(data)[0]
+    project = project_for(table, y, to_be_fitted(_candidates(formulas), constants, table), **options)
     if library:
-        project = with_sole_input(project)
         project = project.with_response(project.response.adding(library_candidates(project, Progress())[0]))
     return analyse(project)
 

@@ -147,4 +147,4 @@ class Document(QObject):
 def _basis(project: Project) -> object:
     """The choices that can make a whole project unusable."""
     response = project.response
-    return project.data, response.column, response.inputs, response.ranges, project.settings
+    return project.data, response.column, response.inputs, response.ranges, response.rules, project.settings

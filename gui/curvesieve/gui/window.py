@@ -14,12 +14,13 @@ from curvesieve.core.project.dataset import Dataset
 from curvesieve.core.project.file import SUFFIX, open_project
 from curvesieve.core.project.project import Project
 from curvesieve.core.project.view import View
+from curvesieve.core.tables.notes import without_options
 from curvesieve.core.tables.options import ReadOptions
 from curvesieve.core.tables.table import Table
 from curvesieve.gui.dialogs import ask, tell
 from curvesieve.gui.document import Document, attempt
 from curvesieve.gui.exporting.exports import Exports
-from curvesieve.gui.file_dialogs import choose_file
+from curvesieve.gui.file_dialogs import TABLES, choose_file
 from curvesieve.gui.importing.opening import TableOpener, TakeTable, holds_formulas
 from curvesieve.gui.jobs import Job
 from curvesieve.gui.menus import Menus
@@ -28,7 +29,7 @@ from curvesieve.gui.status import Status
 from curvesieve.gui.welcome import EXAMPLES, Welcome
 from curvesieve.gui.workbench import Workbench
 
-_OPENABLE = f"All files (*);;Projects (*{SUFFIX});;Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods)"
+_OPENABLE = f"{TABLES};;Projects (*{SUFFIX})"
 
 
 class MainWindow(QMainWindow):
@@ -57,15 +58,16 @@ class MainWindow(QMainWindow):
     def choose_file(self) -> None:
         choose_file(self, "Open data or a project", _OPENABLE, self.open_file)
 
-    def open_file(self, path: Path) -> None:
-        """Open a project, or start one from a table."""
+    def open_file(self, path: Path, formulas: Sequence[Path] = ()) -> None:
+        """Open a project, or start one from a table, and then import any formula files."""
+        self._waiting = list(formulas)
         if path.suffix.lower() == SUFFIX:
             self.job.start(lambda _: open_project(path), lambda opened: self.show_project(*opened, path))
         else:
             self.tables.open(path, self._start_from)
 
     def open_example(self, name: str) -> None:
-        example = EXAMPLES[name]
+        example, self._waiting = EXAMPLES[name], []
         self.job.start(
             lambda _: example.make(), lambda made: self.show_project(made, View(bayes=example.is_bayesian))
         )
@@ -88,7 +90,7 @@ class MainWindow(QMainWindow):
             if data[1:]:
                 self.status.say(f"Opening {data[0].name} only. Add a second table under Test rows.")
             if data and data[0].suffix.lower() == SUFFIX:
-                self.open_file(data[0])
+                self.open_file(data[0], self._waiting)
             elif data:
                 self.tables.open(data[0], self._take_table)
             else:
@@ -98,6 +100,7 @@ class MainWindow(QMainWindow):
 
     def receive(self, text: str) -> None:
         """Take pasted or dropped text, which holds a table or formulas."""
+        self._waiting = []
         if self.bench and looks_like_formulas(text):
             self.bench.formulas.open(text)
         else:
@@ -235,7 +238,7 @@ class MainWindow(QMainWindow):
 
     def _fail(self, problem: str) -> None:
         self._waiting = []
-        tell(self, "CurveSieve", problem)
+        tell(self, "CurveSieve", without_options(problem))
 
     def _refresh(self) -> None:
         self.welcome.list_recent(recent_files())

@@ -102,3 +102,33 @@ def test_the_command_line_never_loads_qt():
         "import sys; from curvesieve.core.cli.main import main; main(); assert 'PySide6' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, "score", *H2, "-f", "t"], check=True, capture_output=True)
+
+
+def test_a_saved_formula_is_used(run, tmp_path):
+    run(
+        "score",
+        *H2,
+        "-f",
+        "16 - (t - 900)^2/10000",
+        "--threshold",
+        "turns_between=3",
+        "--save",
+        tmp_path / "p.sieve",
+    )
+    used = run("use", tmp_path / "p.sieve", "--candidate", "f1", "--at", "t=1200")
+    assert (used["value"], used["outside"], used["maximum"]["value"]) == (7, ["t"], pytest.approx(16))
+    assert run("use", tmp_path / "p.sieve", "--candidate", "f1", "--target", 15)["solutions"][
+        "values"
+    ] == pytest.approx([800, 1000])
+    assert (
+        run("use", tmp_path / "p.sieve", "--candidate", "f1", "--predict", H2[0], "--to", tmp_path / "y.csv")[
+            "rows_outside"
+        ]
+        == 0
+    )
+
+
+def test_saving_never_replaces_a_data_file(tmp_path):
+    (data := tmp_path / "d.csv").write_text("x,y\n1,2\n2,4\n3,7\n")
+    assert main(["score", str(data), "--y", "y", "-f", "2*x", "--save", str(data)]) == 2
+    assert data.read_text().startswith("x,y")

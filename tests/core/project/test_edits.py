@@ -7,6 +7,7 @@ from curvesieve.core import InputError, examples
 from curvesieve.core.api import project_for
 from curvesieve.core.numerics.conditions import rows_where
 from curvesieve.core.project.column_edits import renaming_column
+from curvesieve.core.project.data_edits import with_missing
 from curvesieve.core.project.history import History
 from curvesieve.core.project.response import Candidate, Response
 from curvesieve.core.tables.building import table_from_columns
@@ -82,3 +83,11 @@ def test_an_empty_text_cell_meets_no_condition_on_its_text():
         [0, 1, 0],
         [0, 0, 1],
     ]
+
+
+def test_a_renamed_column_still_finds_its_test_rows_and_missing_values_add_up():
+    columns = {"Shear rate (1/s)": [1, -200, 3], "y": [1, 2, 9999]}
+    data = renaming_column(project_for(columns, "y"), "Shear_rate", "g", "Hz").data
+    data = with_missing(with_missing(data, "g", [-200]), "y", [9999], everywhere=True)
+    values = data.with_test_table(table_from_columns(columns)).table.column("g").values
+    np.testing.assert_array_equal(values, [1, np.nan, 3] * 2)

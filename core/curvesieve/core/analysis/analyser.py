@@ -10,14 +10,11 @@ from curvesieve.core.analysis.grid import grid_points, make_grid, operating_axes
 from curvesieve.core.analysis.measurements import complete_rows, select_rows
 from curvesieve.core.analysis.results import Analysis, Assessment, Study
 from curvesieve.core.analysis.weighing import weigh
-from curvesieve.core.errors import InputError
 from curvesieve.core.metrics.ranking import entropy_ranks
 from curvesieve.core.numerics.axis import DEFAULT_POINTS, Axis
 from curvesieve.core.progress import CORES, Progress, in_parallel
 from curvesieve.core.project.candidates import scope_of
 from curvesieve.core.project.project import Project
-from curvesieve.core.rules.reading import read_rule
-from curvesieve.core.rules.rule import Rule
 from curvesieve.core.verdicts.evidence import gather_evidence
 from curvesieve.core.verdicts.recommendation import Contender, Recommendation, recommend
 
@@ -33,8 +30,9 @@ def analyse(project: Project, progress: Progress | None = None) -> Analysis:
 
 
 def check_project(project: Project) -> None:
-    """Quickly raise what would stop an analysis: no usable rows, an empty range, an impossible grid."""
+    """Quickly raise what would stop an analysis: no usable rows, a rule that no longer reads, an impossible grid."""
     response, table = project.response, project.data.table
+    response.read_rules()
     complete = complete_rows(project.data, response.column, response.inputs)
     values = {name: table.column(name).values[complete] for name in response.inputs}
     extents = [Axis(name, float(x.min()), float(x.max())) for name, x in values.items()]
@@ -123,20 +121,10 @@ class Analyser:
                 rows.everything, axes, response.column, rows.response.unit, settings.thresholds
             ),
         )
-
-        def read_rules() -> tuple[tuple[Rule, ...], dict[str, str]]:
-            rules, broken = [], {}
-            for text in response.rules:
-                try:
-                    rules.append(read_rule(text, response.inputs, [response.column]))
-                except InputError as error:
-                    broken[text] = str(error)
-            return tuple(rules), broken
-
-        rules = part("rules", (response.rules, response.inputs), read_rules)
+        rules = part("rules", (response.rules, response.inputs), response.read_rules)
         yardsticks = part("yardsticks", spacing, grid.yardsticks)
         weighing = part("weighing", (rows, response.weights), lambda: weigh(rows, response.weights))
-        parts = rows, grid, scope, weighing, evidence, *rules, yardsticks
+        parts = rows, grid, scope, weighing, evidence, rules, yardsticks
         return part("study", parts, lambda: Study(*parts))
 
 
@@ -155,9 +143,7 @@ def _ranks(rows: Sequence[Assessment], points: int) -> dict[int, int | None]:
 
 def _recommendation(rows: Sequence[Assessment], ranks: dict[int, int | None], study: Study) -> Recommendation:
     accepted = [
-        Contender(
-            row.name, row.train, row.parsimony, ranks[row.candidate.key], bool(row.candidate.overruling)
-        )
+        Contender(row.name, row.train, row.parsimony, ranks[row.candidate.key], bool(row.overruling))
         for row in rows
         if row.train and row.parsimony and row.status == "accepted"
     ]

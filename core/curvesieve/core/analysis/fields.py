@@ -34,7 +34,7 @@ def verdict_text(row: Assessment) -> str:
     """The verdict in a few words, with the kinds of fault."""
     if row.error or not row.verdict:
         return "error" if row.error else ""
-    if row.candidate.overruling:
+    if row.overruling:
         return f"{row.status} (overruled)"
     if row.candidate.is_prediction:
         return "not provable"
@@ -46,7 +46,7 @@ def verdict_text(row: Assessment) -> str:
 
 def remarks(row: Assessment) -> list[str]:
     """Everything there is to say about a row in sentences."""
-    overruling = row.candidate.overruling
+    overruling = row.overruling
     said = [str(row.error or ""), *(f"{finding.message}." for finding in row.findings)]
     said.append(row.verdict.reason if row.verdict else "")
     said.append(f"Overruled: {overruling.reason}" if overruling else "")

@@ -31,7 +31,7 @@ def library_candidates(
     study, known = study_of(project), {candidate.text for candidate in project.response.candidates}
     axes = study.grid.axes
     if not axes:
-        raise InputError("The equation library needs an input. Choose one first.")
+        raise InputError("The equation library needs an input. Choose one first (--x).")
     axis = next((axis for axis in axes if axis.name == along), axes[0])
     results = fit_library(study.rows.train, axis, study.weighing.weights, progress, study.scope.columns)
     if not any(result.fit for result in results):
@@ -56,7 +56,7 @@ def search_for(project: Project, progress: Progress) -> Found:
     study = study_of(project)
     rows, axes, weighing = study.rows, study.grid.axes, study.weighing
     if not axes:
-        raise InputError("A search needs an input. Choose one first.")
+        raise InputError("A search needs an input. Choose one first (--x).")
     options = project.settings.search
     return search(
         rows.train, study.evidence, axes, study.rules, weighing.noise, weighing.weights, options, progress

@@ -17,7 +17,7 @@ from curvesieve.core.metrics.entropy import Entropies
 from curvesieve.core.metrics.recurrence import Recurrence
 from curvesieve.core.numerics.program import Program
 from curvesieve.core.project.project import Project
-from curvesieve.core.project.response import Candidate
+from curvesieve.core.project.response import Candidate, Overruling
 from curvesieve.core.rules.rule import Rule
 from curvesieve.core.verdicts.evidence import Evidence
 from curvesieve.core.verdicts.recommendation import Recommendation
@@ -34,8 +34,6 @@ class Study:
     weighing: Weighing
     evidence: Evidence
     rules: tuple[Rule, ...]
-    broken_rules: Mapping[str, str]
-    """Rules that no longer read, as after a change of inputs, with the cause."""
     yardsticks: Mapping[str, Entropies]
 
 
@@ -79,9 +77,19 @@ class Assessment:
         return self.model.formula.text if self.model else self.candidate.text
 
     @property
+    def overruling(self) -> Overruling | None:
+        """The user's verdict, unless it accepts a formula that has since shown a further fault."""
+        given = self.candidate.overruling
+        return None if given and given.accepted and not set(self.faults) <= set(given.faults) else given
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        return tuple(finding.identity for finding in self.findings if finding.severity == "fault")
+
+    @property
     def status(self) -> Status | None:
         """The verdict, or the user's if they overruled it."""
-        if self.verdict and (overruling := self.candidate.overruling):
+        if self.verdict and (overruling := self.overruling):
             return "accepted" if overruling.accepted else "rejected"
         return self.verdict.status if self.verdict else None
 

@@ -5,12 +5,9 @@ import json
 from dataclasses import replace
 
 from curvesieve.core.analysis.analyser import analyse
-from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.cli import run as saved
 from curvesieve.core.cli.analysis_output import terminal_progress
-from curvesieve.core.cli.main import strict_json
-from curvesieve.core.cli.output import Output
-from curvesieve.core.errors import InputError
+from curvesieve.core.cli.output import Output, strict_json
 from curvesieve.core.export.candidate_table import candidate_cells
 from curvesieve.core.export.cells import TABLE_KINDS, write_table
 from curvesieve.core.export.code.catalogue import CODE_SUFFIXES, write_code
@@ -20,7 +17,6 @@ from curvesieve.core.export.summary import summary
 from curvesieve.core.export.value_tables import curve_cells, data_cells
 from curvesieve.core.export.workbook import write_workbook
 from curvesieve.core.files import replacing, suffix_of
-from curvesieve.core.project.view import View
 
 SUFFIXES = (".csv", ".xlsx", ".json", *CODE_SUFFIXES)
 
@@ -45,11 +41,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Output:
     suffix = suffix_of(args.to, TABLE_KINDS.values() if args.table else SUFFIXES)
     progress = terminal_progress()
-    analysis = analyse(saved.saved_project(args), progress)
+    project, view = saved.saved_project(args)
+    analysis = analyse(project, progress)
     rows = analysis.candidates if args.candidate is None else (analysis[args.candidate],)
     name, notes = args.candidate, []
     if suffix in CODE_SUFFIXES:
-        row = _recommended(analysis) if args.candidate is None else rows[0]
+        row = saved.chosen_candidate(analysis, args.candidate)
         name, notes = row.name, list(write_code(args.to, hand_over(analysis, row)).notes)
     elif suffix == ".json":
         with replacing(args.to) as file:
@@ -58,19 +55,12 @@ def run(args: argparse.Namespace) -> Output:
     elif args.table == "data":
         write_table(args.to, data_cells(analysis.project), progress)
     elif args.table == "curves":
-        write_table(args.to, curve_cells(analysis, View(), rows), progress)
+        write_table(args.to, curve_cells(analysis, view, rows), progress)
     elif args.table or suffix == ".csv":
         write_table(args.to, candidate_cells(analysis, rows), progress)
     else:
-        write_workbook(args.to, analysis, View(), rows, progress)
+        write_workbook(args.to, analysis, view, rows, progress)
     return Output(
         lambda: {"file": args.to, "candidate": name, "notes": notes},
         lambda: "\n".join(map(printable, [*notes, f"Wrote {args.to}."])),
     )
-
-
-def _recommended(analysis: Analysis) -> Assessment:
-    if analysis.recommendation and analysis.recommendation.names:
-        return analysis[analysis.recommendation.names[0]]
-    names = ", ".join(f"'{row.name}'" for row in analysis.candidates[:10]) or "none"
-    raise InputError(f"No formula is recommended, so name one with --candidate. The project has: {names}.")

@@ -18,8 +18,7 @@ from curvesieve.core.cli.project_options import (
 )
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
-from curvesieve.core.project.candidates import from_import, with_free_numbers, with_sole_input
-from curvesieve.core.project.column_edits import mentions
+from curvesieve.core.project.candidates import from_import, to_be_fitted, with_free_numbers
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,20 +48,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Output:
     data, constants = read_dataset(args), read_constants(args)
     imported = read_formulas(args, data.table, data.table.column(args.y).identifier, data.is_train)
-    candidates = [replace(candidate, constants=constants) for candidate in from_import(imported.formulas)]
+    candidates = to_be_fitted(from_import(imported.formulas), constants, data.table)
     if not candidates and not args.library:
         raise InputError("There is nothing to fit. Give -f FORMULA, --formulas FILE or --library.")
-    for constant in constants:
-        if not any(mentions(candidate.text, constant.name) for candidate in candidates) or data.table.find(
-            constant.name
-        ):
-            raise InputError(f"No formula has a constant '{constant.name}'.")
     project = read_project(args, data, candidates, imported.definitions)
     if args.refit:
         project = with_free_numbers(project)
     notes = [*imported.warnings, *imported.notes]
     if args.library:
-        project = with_sole_input(project)
         forms, skipped = library_candidates(project, terminal_progress())
         project, notes = project.with_response(project.response.adding(forms)), notes + skipped
     return analysis_output(project, notes, args.save)

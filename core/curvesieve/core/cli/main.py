@@ -3,12 +3,12 @@
 import argparse
 import io
 import json
-import math
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from curvesieve.core.cli.output import strict_json
 from curvesieve.core.errors import InputError
 
 COMMANDS = {
@@ -18,6 +18,7 @@ COMMANDS = {
     "search": "Find sound formulas for the measurements.",
     "bayes": "Fit a Bayesian model, without and with rules that are typed or discovered.",
     "run": "Score a saved project.",
+    "use": "Give a saved formula's extremes, its value, a solution for a target, or predictions.",
     "export": "Write a saved project's table, workbook or formula to a file.",
 }
 
@@ -69,14 +70,3 @@ def _join_formulas(words: Sequence[str]) -> list[str]:
         else:
             joined.append(word)
     return joined
-
-
-def strict_json(value: object) -> object:
-    """The same data with None for every number that JSON cannot hold."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, dict):
-        return {key: strict_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [strict_json(item) for item in value]
-    return value

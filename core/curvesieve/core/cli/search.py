@@ -13,7 +13,7 @@ from curvesieve.core.cli.project_options import (
     read_dataset,
     read_project,
 )
-from curvesieve.core.project.candidates import from_import, with_sole_input
+from curvesieve.core.project.candidates import from_import
 from curvesieve.core.search.options import OPERATORS, SearchOptions
 
 
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> Output:
     options = SearchOptions(args.seconds, args.evaluations, args.seed, operators, args.max_size)
     data = read_dataset(args)
     imported = read_formulas(args, data.table, data.table.column(args.y).identifier, data.is_train)
-    project = with_sole_input(read_project(args, data, from_import(imported.formulas), imported.definitions))
+    project = read_project(args, data, from_import(imported.formulas), imported.definitions)
     project = replace(project, settings=replace(project.settings, search=options))
     found = search_for(project, terminal_progress())
     return analysis_output(

@@ -202,9 +202,9 @@ def _findings(analysis: Analysis, rows: Sequence[Assessment]) -> Iterator[Block]
 
 def _overrulings(rows: Sequence[Assessment]) -> Iterator[Block]:
     lines = [
-        (row.name, row.verdict.status, row.status, row.candidate.overruling.reason)
+        (row.name, row.verdict.status, row.status, row.overruling.reason)
         for row in rows
-        if row.verdict and row.candidate.overruling
+        if row.verdict and row.overruling
     ]
     header = "Name", "CurveSieve's verdict", "Overruled to", "Reason"
     yield heading("Overrulings")

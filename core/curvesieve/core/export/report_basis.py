@@ -64,13 +64,11 @@ def _fingerprint(analysis: Analysis) -> str:
 
 
 def rules_section(analysis: Analysis) -> Iterator[Block]:
-    broken = analysis.study.broken_rules
-    rules = [
-        (text, f"NOT applied: {broken[text]}" if text in broken else "applied")
-        for text in analysis.project.response.rules
-    ]
+    rules = [(text,) for text in analysis.project.response.rules]
     yield heading("Rules")
-    yield table([("Rule", "Use"), *rules[:MOST_RULES]]) if rules else paragraph("None.")
+    yield (
+        table([("Every accepted formula keeps these",), *rules[:MOST_RULES]]) if rules else paragraph("None.")
+    )
     yield rest_of(len(rules), MOST_RULES, "rules", "The project has them all.")
 
 

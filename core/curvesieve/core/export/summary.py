@@ -30,7 +30,7 @@ def data_notes(analysis: Analysis) -> list[str]:
 
 
 def _candidate(row: Assessment, analysis: Analysis) -> dict[str, object]:
-    entropy, parsimony, overruling = row.entropy, row.parsimony, row.candidate.overruling
+    entropy, parsimony, overruling = row.entropy, row.parsimony, row.overruling
     fit = row.model.fit if row.model else None
     return {
         "name": row.name,

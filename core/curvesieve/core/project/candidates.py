@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from curvesieve.core.errors import InputError
+from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.fitting.refit import free_constants
 from curvesieve.core.formulas.definitions import defined_name, read_definitions
 from curvesieve.core.formulas.formula import Scope, read_formula
 from curvesieve.core.importers.results import ImportedFormula
+from curvesieve.core.project.column_edits import mentions
 from curvesieve.core.project.project import Project
 from curvesieve.core.project.response import Candidate
+from curvesieve.core.tables.table import Table
 
 
 def scope_of(project: Project) -> Scope:
@@ -62,21 +65,6 @@ def with_definition(project: Project, *texts: str) -> Project:
     return replace(project, definitions=definitions)
 
 
-def with_sole_input(project: Project) -> Project:
-    """If no input is chosen, take the only other column of numbers."""
-    response = project.response
-    if response.inputs:
-        return project
-    others = [
-        c.identifier
-        for c in project.data.table.columns
-        if c.kind != "text" and c.identifier != response.column
-    ]
-    if len(others) != 1:
-        raise InputError(f"Say which columns are the inputs. The choices are: {', '.join(others[:20])}.")
-    return project.with_response(replace(response, inputs=tuple(others)))
-
-
 def with_free_numbers(project: Project) -> Project:
     """Make the numbers in every formula constants to fit. A formula that does not read stays as it is."""
     scope = scope_of(project)
@@ -100,3 +88,13 @@ def with_inputs_of(project: Project, candidate: Candidate) -> Project:
     response, used = project.response.changing(candidate), columns_used(project, [candidate])
     kept = response.inputs if response.candidates[1:] or response.rules else ()
     return project.with_response(replace(response, inputs=tuple(dict.fromkeys(kept + used))))
+
+
+def to_be_fitted(
+    candidates: Sequence[Candidate], constants: tuple[Constant, ...], table: Table
+) -> list[Candidate]:
+    """The candidates with these starts and bounds, each of which must be meant for one of them."""
+    for constant in constants:
+        if table.find(constant.name) or not any(mentions(c.text, constant.name) for c in candidates):
+            raise InputError(f"No formula has a constant '{constant.name}'.")
+    return [replace(candidate, constants=constants) for candidate in candidates]

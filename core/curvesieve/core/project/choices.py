@@ -9,7 +9,6 @@ from curvesieve.core.project.data_edits import with_computed
 from curvesieve.core.project.dataset import Dataset
 from curvesieve.core.project.project import Project, Settings
 from curvesieve.core.project.response import Candidate, Range, Response
-from curvesieve.core.rules.reading import read_rule
 
 
 def make_project(
@@ -25,22 +24,22 @@ def make_project(
     definitions: Sequence[str] = (),
     weights: str = "auto",
 ) -> Project:
-    """Columns may be given by name or header. Without `x`, the inputs are the columns that the formulas use."""
+    """Without `x`, the inputs are the columns that the formulas use, or else the only other one."""
     table = data.table
     response = Response(table.column(y).identifier, weights=weights).adding(candidates)
     project = Project(data, (response,), 0, settings or Settings(), tuple(definitions))
     limits = {table.column(name).identifier: pair for name, pair in (ranges or {}).items()}
     chosen = [table.column(name).identifier for name in x] or [*columns_used(project, candidates), *limits]
-    inputs = tuple(dict.fromkeys(chosen))
+    others = [c.identifier for c in table.columns if c.kind != "text" and c.identifier != response.column]
+    inputs = tuple(dict.fromkeys(chosen or (others if len(others) == 1 else ())))
     if strangers := [name for name in limits if name not in inputs]:
         raise InputError(f"There is a range for '{strangers[0]}', which is not an input.")
-    for text in rules:
-        with about(f"In the rule '{text}'"):
-            read_rule(text, inputs, [response.column])
     chosen_ranges = tuple(
         replace(Range(name, *limits.get(name, ())), logarithmic=logarithmic) for name in inputs
     )
-    return project.with_response(replace(response, inputs=inputs, ranges=chosen_ranges, rules=tuple(rules)))
+    response = replace(response, inputs=inputs, ranges=chosen_ranges, rules=tuple(rules))
+    response.read_rules()
+    return project.with_response(response)
 
 
 def make_dataset(data: Dataset, train: str = "", where: str = "", computed: Sequence[str] = ()) -> Dataset:

@@ -83,8 +83,8 @@ def renaming_column(project: Project, old: str, new: str, unit: str) -> Project:
 
 def removing_computed(project: Project, name: str) -> Project:
     """Without a computed column, unless a response, an input or another column needs it."""
-    if any(name in (response.column, *response.inputs) for response in project.responses):
-        raise InputError(f"'{name}' is a response or an input. Choose another one first.")
+    if any(name in response.columns for response in project.responses):
+        raise InputError(f"'{name}' is a response, an input or a weight. Choose another one first.")
     data = replace(project.data, computed=tuple(c for c in project.data.computed if c.identifier != name))
     with about(f"'{name}' is still in use"):
         return replace(project, data=data.checked())
@@ -113,7 +113,7 @@ def with_table(project: Project, table: Table, path: str, options: ReadOptions) 
         )
     table = replace(table, columns=tuple(columns))
     for response in project.responses:
-        for name in (response.column, *response.inputs):
+        for name in response.columns:
             if name not in names:
                 table.column(name)
     fresh, lost = Dataset.of(table, path, options), 0
@@ -146,6 +146,7 @@ def with_table(project: Project, table: Table, path: str, options: ReadOptions) 
         sources=fresh.sources,
         excluded=fresh.excluded,
         marked_test=fresh.marked_test,
+        has_edits=False,
     )
     return replace(project, data=data.checked()), lost
 

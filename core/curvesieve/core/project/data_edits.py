@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from curvesieve.core.arrays import Bools, Ints
 from curvesieve.core.errors import InputError
@@ -14,8 +15,8 @@ from curvesieve.core.tables.numbers import parse_number
 from curvesieve.core.tables.table import Table
 
 
-def with_cells(data: Dataset, identifier: str, rows: int | slice, text: str) -> Dataset:
-    """With a typed value in these rows of a column; empty text makes them missing."""
+def with_cells(data: Dataset, identifier: str, rows: int | slice, *texts: str) -> Dataset:
+    """With typed values, or one for all, in these rows of a column; empty text is a missing value."""
     column = data.measured.find(identifier)
     if column is None:
         raise InputError(f"'{identifier}' is computed. Change the columns that it comes from.")
@@ -25,9 +26,22 @@ def with_cells(data: Dataset, identifier: str, rows: int | slice, text: str) -> 
         "text": str.strip,
     }
     values = column.values.copy()
-    values[rows] = readers[column.kind](text)
+    typed = [readers[column.kind](text) for text in texts]
+    values[rows] = typed if typed[1:] else typed[0]
     columns = tuple(replace(c, values=values) if c is column else c for c in data.measured.columns)
-    return replace(data, measured=replace(data.measured, columns=columns)).checked()
+    return replace(data, measured=replace(data.measured, columns=columns), has_edits=True).checked()
+
+
+def with_block(data: Dataset, top: int, left: int, lines: Sequence[Sequence[str]]) -> Dataset:
+    """With pasted cells, whose first lies in this row and column."""
+    width, columns = max(map(len, lines)), data.measured.columns
+    if top + len(lines) > data.measured.rows or left + width > len(columns):
+        raise InputError(
+            f"{len(lines):,} rows by {width} columns do not fit there. To add rows, reload the file."
+        )
+    for offset, cells in enumerate(zip_longest(*lines, fillvalue="")):
+        data = with_cells(data, columns[left + offset].identifier, slice(top, top + len(lines)), *cells)
+    return data
 
 
 def with_excluded(data: Dataset, rows: Ints, excluded: bool) -> Dataset:
@@ -39,10 +53,14 @@ def with_test_rows(data: Dataset, rows: Ints, is_test: bool) -> Dataset:
     return replace(data, marked_test=_marked(data.is_test, rows, is_test), train_condition="").checked()
 
 
-def with_missing(data: Dataset, identifiers: Sequence[str], values: Sequence[float]) -> Dataset:
-    """With exactly these values standing for "not measured" in these columns."""
-    kept = tuple(pair for pair in data.missing if pair[0] not in identifiers)
-    return replace(data, missing=kept + tuple((name, v) for name in identifiers for v in values)).checked()
+def with_missing(
+    data: Dataset, identifier: str, values: Sequence[float], everywhere: bool = False
+) -> Dataset:
+    """With exactly these values standing for "not measured" in a column, and on request added to all others."""
+    numeric = [column.identifier for column in data.measured.columns if column.kind == "number"]
+    kept = [pair for pair in data.missing if pair[0] != identifier]
+    added = [(name, value) for name in (numeric if everywhere else [identifier]) for value in values]
+    return replace(data, missing=tuple(dict.fromkeys(kept + added))).checked()
 
 
 def with_computed(data: Dataset, text: str) -> Dataset:

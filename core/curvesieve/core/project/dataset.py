@@ -48,6 +48,8 @@ class Dataset:
     """Rows that do not meet it take no part."""
     group: str = ""
     """A second filter, which picks one value of a column when the data is split by it."""
+    has_edits: bool = False
+    """Whether cells were changed by hand, which reading the file again would undo."""
     missing: tuple[tuple[str, float], ...] = ()
     """Columns with a value that stands for "not measured"."""
     computed: tuple[Computed, ...] = ()
@@ -140,7 +142,8 @@ class Dataset:
 
 
 def _counterpart(column: Column, table: Table, own: Collection[str]) -> Column | None:
-    same = [other for other in table.columns if other.name == column.name]
+    same = [other for other in table.columns if other.header == column.header != ""]
+    same = same or [other for other in table.columns if other.name == column.name]
     same = same or [
         other
         for other in table.columns
@@ -153,7 +156,9 @@ def _counterpart(column: Column, table: Table, own: Collection[str]) -> Column |
 
 def _stacked(column: Column, other: Column | None, test: Table) -> Column:
     """A column followed by its test rows, which are empty where the test file lacks it."""
-    if other and column.unit and other.unit and column.unit != other.unit:
+    # The same header with the unit in it means the same unit, whatever the user has called it since.
+    is_same = other and other.header == column.header and other.unit in other.header
+    if other and not is_same and column.unit and other.unit and column.unit != other.unit:
         raise InputError(f"'{column.name}' is in {column.unit}, but in {other.unit} in {test.source}.")
     if column.kind == "text":
         cells = [""] * test.rows if other is None else other.values

@@ -49,6 +49,7 @@ class _Data:
     train_condition: str
     row_filter: str
     group: str
+    has_edits: bool
     missing: tuple[tuple[str, float], ...]
     computed: tuple[Computed, ...]
 
@@ -67,6 +68,8 @@ class _Document:
 
 def save_project(project: Project, path: str | Path, view: View | None = None) -> None:
     """Write the whole project, or else leave the previous file as it was."""
+    if Path(path).suffix.lower() != SUFFIX and Path(path).exists():
+        raise InputError(f"Cannot save over {path}: a project's name ends in {SUFFIX}.")
     data, table = project.data, project.data.measured
     columns = tuple(
         _Column(c.identifier, c.name, c.unit, c.kind, c.header, c.question) for c in table.columns
@@ -79,6 +82,7 @@ def save_project(project: Project, path: str | Path, view: View | None = None) -
         data.train_condition,
         data.row_filter,
         data.group,
+        data.has_edits,
         data.missing,
         data.computed,
     )
@@ -168,6 +172,7 @@ def _read(archive: zipfile.ZipFile) -> tuple[Project, View]:
         stored.train_condition,
         stored.row_filter,
         stored.group,
+        stored.has_edits,
         stored.missing,
         stored.computed,
     )

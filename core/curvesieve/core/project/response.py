@@ -7,8 +7,10 @@ from itertools import count
 from operator import attrgetter
 
 from curvesieve.core.bayes.setup import BayesSetup
-from curvesieve.core.errors import InputError
+from curvesieve.core.errors import InputError, about
 from curvesieve.core.fitting.constants import Constant
+from curvesieve.core.rules.reading import read_rule
+from curvesieve.core.rules.rule import Rule
 
 MAX_CANDIDATES = 100_000
 
@@ -19,6 +21,8 @@ class Overruling:
 
     accepted: bool
     reason: str
+    faults: tuple[str, ...] = ()
+    """The `Finding.identity` of each fault that the user saw. Accepting those accepts no others."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,11 @@ class Response:
     """How fits weigh the rows: `auto`, `equal`, `relative`, `replicates`, `weight:COLUMN` or `sd:COLUMN`."""
     bayes: BayesSetup = field(default_factory=BayesSetup)
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that it cannot do without."""
+        return self.column, *self.inputs, *self.weights.split(":", 1)[1:], *self.bayes.curves
+
     def candidate(self, key: int | None) -> Candidate | None:
         place = self.place_of(key)
         return None if place is None else self.candidates[place]
@@ -77,6 +86,14 @@ class Response:
         """Where a candidate stands. Keys rise along the list, so this needs no pass over it."""
         place = bisect_left(self.candidates, key or 0, key=attrgetter("key"))
         return place if place < len(self.candidates) and self.candidates[place].key == key else None
+
+    def read_rules(self) -> tuple[Rule, ...]:
+        """A rule that does not read is an error, since leaving it out would accept what it forbids."""
+        rules = []
+        for text in self.rules:
+            with about(f"In the rule '{text}'"):
+                rules.append(read_rule(text, self.inputs, [self.column]))
+        return tuple(rules)
 
     def range_of(self, column: str) -> Range:
         return next((chosen for chosen in self.ranges if chosen.column == column), Range(column))

@@ -1,5 +1,6 @@
 """Rule text to `Rule`: `0 <= y <= 100`, `decreasing in t`, `if t <= 800 then y <= 12 else convex`."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
@@ -19,6 +20,14 @@ _EXAMPLES = "Try '0 <= y <= 100', 'increasing', 'turning points <= 1' or 'if t >
 def read_rule(text: str, inputs: Sequence[str], curves: Sequence[str]) -> Rule:
     """Read a rule about `curves`, the responses' identifiers. `y`, or no name, means the first of them."""
     return Rule(text.strip(), tuple(_Reader(inputs, curves).clauses(tokenise(text))))
+
+
+def with_input_named(text: str, inputs: Sequence[str]) -> str:
+    """The rule with its only input written out, so that it keeps its meaning when another is added."""
+    if len(inputs) != 1:
+        return text
+    shape = rf"(?i)\b({'|'.join(TRENDS)}|turning\s+points)\b(?!(?:\s*[<>=≤≥]+\s*\d+)?\s+(?:in|with)\b)"
+    return re.sub(shape, lambda word: f"{word[0]} in {inputs[0]}", text)
 
 
 def _closed(tokens: Sequence[Token], start: int, stop: int) -> list[Token]:

@@ -35,6 +35,8 @@ class Thresholds:
                 raise InputError(
                     f"The threshold '{field.name}' must be a whole number up to {MAX_TURNS:,}, not {value:g}."
                 )
+            if field.type is int:
+                object.__setattr__(self, field.name, int(value))  # A saved project must hold a whole number.
         if self.spike_warning > self.spike_fault:
             raise InputError("The threshold 'spike_warning' must not be above 'spike_fault'.")
         if self.effort > MAX_EFFORT:

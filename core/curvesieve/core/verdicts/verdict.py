@@ -26,6 +26,12 @@ class Finding:
     safe_range: tuple[str, float, float] | None = None
     """A narrower range of one input that avoids it."""
 
+    @property
+    def identity(self) -> str:
+        """What stays the same while the range and the data change: the kind, and for a point its place."""
+        is_point = self.kind in ("pole", "jump", "spike") and len(self.at) == 1
+        return f"{self.kind} at {self.at[self.along]:.3g}" if is_point else self.kind
+
 
 @dataclass(frozen=True)
 class Verdict:

@@ -108,7 +108,7 @@ class Details(QScrollArea):
             self.remarks.say(_EMPTY if analysis else "")
             return
         mark, tone = MARKS[shown.status]
-        words, overruling = verdict_text(shown), shown.candidate.overruling
+        words, overruling = verdict_text(shown), shown.overruling
         self.verdict.say(f"{mark} {words[:1].upper()}{words[1:]}" if words else "")
         set_tone(self.verdict, tone)
         proven = (
@@ -187,12 +187,13 @@ class Details(QScrollArea):
         def apply(reason: str | None) -> None:
             if reason is not None and not reason.strip():
                 raise InputError("Give a reason. The report prints it.")
-            overruling = Overruling(accepted, reason.strip()) if reason else None
+            overruling = Overruling(accepted, reason.strip(), shown.faults) if reason else None
             changed = document.project.response.changing(replace(candidate, overruling=overruling))
             document.edit_response("Overrule" if reason else "Withdraw overruling", changed)
-            document.look(selected=(candidate.key,))
 
-        if candidate.overruling:
+        # A running search leaves the selected candidate alone.
+        document.look(selected=(candidate.key,))
+        if shown.overruling:
             apply(None)
         else:
             prompt = (

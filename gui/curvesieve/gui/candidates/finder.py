@@ -27,6 +27,16 @@ class Finder(QObject):
         self._gesture = object()
         self.library_job, self.search_job = Job(self), Job(self)
         self.search_job.partial.connect(self._stream)
+        self._data = document.project.data
+        document.project_changed.connect(self._stop_if_outdated)
+
+    def _stop_if_outdated(self) -> None:
+        if self._document.project.data is not self._data:
+            self._data = self._document.project.data
+            for job in (self.library_job, self.search_job):
+                if job.busy:
+                    job.cancel()
+                    self._document.announced.emit("Stopped looking for formulas, because the data changed.")
 
     def try_library(self) -> None:
         document = self._document
@@ -63,7 +73,9 @@ class Finder(QObject):
 
     def _stream(self, found: Found) -> None:
         document = self._document
-        project, self._streamed = with_found(document.project.activating(self._column), found, self._streamed)
+        # What the user has selected must not turn into another formula.
+        earlier = [candidate for candidate in self._streamed if candidate.key not in document.view.selected]
+        project, self._streamed = with_found(document.project.activating(self._column), found, earlier)
         document.edit("Search", replace(project, active=document.project.active), self._gesture)
 
     def ask_options(self) -> None:

@@ -21,6 +21,7 @@ class FormulaBar(QWidget):
         self._key: int | None = None
         self._original: Candidate | None = None
         self._gesture = object()
+        self._written: Candidate | None = None
         self._finish_wanted = False
         self.title = label(tone="heading")
         self.field = FormulaField("Formula", "")
@@ -56,6 +57,7 @@ class FormulaBar(QWidget):
 
     def _begin(self, candidate: Candidate | None) -> None:
         self._key, self._original, self._gesture = candidate.key if candidate else None, candidate, object()
+        self._written = candidate
         self.field.setText(candidate.text if candidate else "")
         self.field.setCursorPosition(0)
         self._follow()
@@ -76,6 +78,7 @@ class FormulaBar(QWidget):
             changed = (
                 self._original if self._original and text == self._original.text else candidate.retyped(text)
             )
+            self._written = changed
             document.edit_response(f"Edit {candidate.name}", response.changing(changed), self._gesture)
         elif not attempt(
             lambda: document.edit_response("Add formula", response.adding([Candidate(text)]), self._gesture)
@@ -116,6 +119,10 @@ class FormulaBar(QWidget):
         if self._key is not None and (candidate is None or self.document.view.selected != (self._key,)):
             self._begin(None)
             return
+        if candidate and candidate != (self._written or candidate):
+            # It was changed elsewhere, and Escape takes back only what is typed from here on.
+            self._original, self._gesture = candidate, object()
+        self._written = candidate
         if candidate and candidate.text != self.field.text():
             self.field.setText(candidate.text)
         name = f"Editing {candidate.name[:24]}:  " if candidate else ""

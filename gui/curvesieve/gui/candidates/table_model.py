@@ -134,7 +134,7 @@ class CandidateModel(QAbstractTableModel):
         if field.key != "verdict":
             return text
         if self._is_recommended(row):
-            return "★ recommended" + " (overruled)" * bool(row.candidate.overruling)
+            return "★ recommended" + " (overruled)" * bool(row.overruling)
         return f"{MARKS[row.status][0]} {text}" if text else "…"
 
     def _tooltip(self, row: Assessment, field: Field) -> str:

@@ -62,9 +62,8 @@ def _ask_missing(parent: QWidget, document: Document, name: str) -> None:
     everywhere = QCheckBox("In every column of numbers")
 
     def apply() -> None:
-        numeric = [c.identifier for c in data.measured.columns if c.kind == "number"]
         codes = [parse_number(word.strip(",")) for word in values.text().replace(";", " ").split()]
-        changed = with_missing(document.project.data, numeric if everywhere.isChecked() else [name], codes)
+        changed = with_missing(document.project.data, name, codes, everywhere.isChecked())
         document.edit_data("Declare missing values", changed)
 
     prompt = label(f"Values of {name} that mean “not measured”, separated by spaces:", wrap=True)

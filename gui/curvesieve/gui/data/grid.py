@@ -3,13 +3,21 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QMenu, QPlainTextEdit, QPushButton, QTableView, QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QMenu,
+    QPlainTextEdit,
+    QPushButton,
+    QTableView,
+    QWidget,
+)
 
 from curvesieve.core.arrays import Ints
 from curvesieve.core.export.summary import data_notes
-from curvesieve.core.project.data_edits import with_cells
+from curvesieve.core.project.data_edits import with_block, with_cells
 from curvesieve.gui.controls import action, button, column, row, selected_blocks
 from curvesieve.gui.data.column_actions import add_column_actions, ask_computed
 from curvesieve.gui.data.grid_model import GridModel
@@ -44,6 +52,7 @@ class DataGrid(QWidget):
         blank = action(view, "Clear cells", self._clear_cells, QKeySequence.StandardKey.Delete)
         blank.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         view.addAction(blank)
+        view.installEventFilter(self)
 
         self.rows = self._menu_button("Rows", self._row_menu)
         self.columns = self._menu_button(
@@ -130,6 +139,28 @@ class DataGrid(QWidget):
             self.document.edit_data("Clear cells", data)
 
         self.document.announced.emit(attempt(clear))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Paste in the grid fills cells, ahead of the window's own Paste, which would open a table."""
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
+            if event.type() == QEvent.Type.KeyPress:
+                self._paste_cells()
+            event.accept()
+            return True
+        return False
+
+    def _paste_cells(self) -> None:
+        blocks, document = selected_blocks(self.view), self.document
+        lines = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+        if blocks and lines:
+            top, left = blocks[0].top(), max(blocks[0].left() - 1, 0)
+            document.announced.emit(
+                attempt(
+                    lambda: document.edit_data(
+                        "Paste cells", with_block(document.project.data, top, left, lines)
+                    )
+                )
+            )
 
     def _show_notes(self) -> None:
         analysis = self.document.analysis

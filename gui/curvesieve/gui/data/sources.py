@@ -5,9 +5,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from curvesieve.core.project.column_edits import with_table
+from curvesieve.core.project.project import Project
 from curvesieve.core.tables.options import ReadOptions
 from curvesieve.core.tables.table import Table
-from curvesieve.gui.document import Document
+from curvesieve.gui.dialogs import ask
+from curvesieve.gui.document import Document, attempt
 from curvesieve.gui.file_dialogs import TABLES, choose_file
 from curvesieve.gui.importing.opening import TableOpener
 
@@ -32,10 +34,30 @@ class Sources:
 
     def take_data(self, table: Table, path: str, options: ReadOptions) -> None:
         """Replace the measurements and keep everything else."""
-        project, lost = with_table(self._document.project, table, path, options)
-        self._document.edit("Reload the data", project)
-        gone = f" Marked rows that are no longer there: {lost:,}." if lost else ""
-        self._document.announced.emit(f"Read {table.rows:,} rows from {table.source}.{gone}")
+        document, job = self._document, self.opener.job
+
+        def start() -> None:
+            before = document.project
+            job.start(lambda _: with_table(before, table, path, options), lambda made: commit(before, *made))
+
+        def commit(before: Project, project: Project, lost: int) -> None:
+            if document.project is not before:
+                start()
+            elif problem := attempt(lambda: document.edit("Reload the data", project)):
+                job.failed.emit(problem)
+            else:
+                gone = f" Marked rows that are no longer there: {lost:,}." if lost else ""
+                document.announced.emit(f"Read {table.rows:,} rows from {table.source}.{gone}")
+
+        if document.project.data.has_edits:
+            ask(
+                self._parent,
+                "Edited cells",
+                "The cells that you edited will take the file's values.",
+                {"Go on": start},
+            )
+        else:
+            start()
 
     def reload(self) -> None:
         source = self._document.project.data.sources[0]

@@ -7,12 +7,12 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from curvesieve.core.errors import InputError
+from curvesieve.core.formulas.definitions import defined_name
 from curvesieve.core.importers.reading import import_formulas, looks_like_formulas, read_formula_file
 from curvesieve.core.importers.results import Import, ImportedFormula, ImportOptions
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.candidates import from_import, with_candidates, with_definition
 from curvesieve.core.project.project import Project
-from curvesieve.core.tables.notes import without_options
 from curvesieve.core.tables.options import FIND_OUT, ReadOptions
 from curvesieve.core.tables.reading import Reading, examine
 from curvesieve.core.tables.table import Table
@@ -54,7 +54,7 @@ class TableOpener(QObject):
             elif reading.table or reading.source_rows or reading.sheets:
                 self.ask(source, take, options or FIND_OUT, reading)
             else:
-                self.job.failed.emit(without_options(reading.problem))
+                self.job.failed.emit(reading.problem)
 
         self.job.start(lambda progress: examine(source, options or FIND_OUT, progress), decide)
 
@@ -130,9 +130,10 @@ class FormulaOpener(QObject):
         document, before = self._document, self._document.project
 
         def add(_: Progress) -> Project:
-            return with_candidates(
-                with_definition(before.activating(response), *definitions), from_import(formulas)
-            )
+            # The formulas come expanded, so the file need not redefine what typed ones rely on.
+            known = set(map(defined_name, before.definitions))
+            new = [text for text in definitions if defined_name(text) not in known]
+            return with_candidates(with_definition(before.activating(response), *new), from_import(formulas))
 
         def commit(project: Project) -> None:
             if document.project is not before:

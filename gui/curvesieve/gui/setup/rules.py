@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from curvesieve.core.rules.reading import with_input_named
 from curvesieve.gui.controls import Card, button, clear, column, panel, row, small_button
 from curvesieve.gui.document import Document
 from curvesieve.gui.setup.rule_dialog import RuleDialog
@@ -24,24 +25,17 @@ class Rules(QWidget):
             "Thresholds…", lambda: ask_thresholds(self, document), "When a swing counts as a fault"
         )
         self.setLayout(column(self.cards, row(self.add, self.thresholds)))
-        document.analysis_changed.connect(self._refresh)
+        document.project_changed.connect(self._refresh)
+        self._refresh()
 
     def _refresh(self) -> None:
-        analysis = self.document.analysis
-        broken = analysis.study.broken_rules if analysis else {}
-        listed = [(text, broken.get(text, "")) for text in self.document.project.response.rules]
+        listed = self.document.project.response.rules
         if listed == self._listed:
             return
         self._listed = listed
         clear(self.cards)
-        for text, problem in listed:
-            card = Card(
-                text,
-                problem and f"Not applied. {problem}",
-                partial(self._ask, text),
-                problem and "fault",
-                "Click to edit",
-            )
+        for text in listed:
+            card = Card(text, "", partial(self._ask, text), hint="Click to edit")
             remove = small_button("remove", f"Remove {text}", partial(self._swap, text, ""))
             self.cards.addWidget(panel(row(card, remove)))
 
@@ -51,6 +45,7 @@ class Rules(QWidget):
 
     def _swap(self, old: str, new: str) -> None:
         response = self.document.project.response
+        new = with_input_named(new, response.inputs)
         texts = [new if text == old else text for text in response.rules] if old else [*response.rules, new]
         label = "Edit rule" if old and new else "Add rule" if new else "Remove rule"
         self.document.edit_response(label, replace(response, rules=tuple(dict.fromkeys(filter(None, texts)))))

@@ -91,7 +91,7 @@ def verdict_sentence(row: Assessment) -> str:
         parts = ["Verdict: UNDECIDED. It is NOT PROVEN sound."]
     parts += [finding.message for finding in row.findings[:5]]
     parts.append(row.verdict.reason if row.verdict else "")
-    parts.append(f"Overruled: {row.candidate.overruling.reason}" if row.candidate.overruling else "")
+    parts.append(f"Overruled: {row.overruling.reason}" if row.overruling else "")
     return " ".join(part if part.endswith((".", "!", "?")) else f"{part}." for part in parts if part)
 
 
