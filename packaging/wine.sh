@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
 # Build the Windows zip and installer on Linux, into dist/windows, and test both under Wine.
-# It needs micromamba, and from Debian: wine wine64 nsis xvfb xauth unzip fonts-dejavu-core.
+# It needs micromamba, and from Debian:
+#   wine wine64 nsis xvfb xauth unzip fonts-dejavu-core binutils-mingw-w64-x86-64
 # Name stages to run only those: bash packaging/wine.sh portable installer
 set -euo pipefail
 cd "$(dirname "$0")/.."
-[[ ${CURVESIEVE_SCREEN:-} ]] || CURVESIEVE_SCREEN=virtual exec xvfb-run -a bash packaging/wine.sh "$@"
+[[ ${CURVESIEVE_SCREEN:-} ]] || CURVESIEVE_SCREEN=virtual exec xvfb-run -a -s "-screen 0 1366x768x24" bash packaging/wine.sh "$@"
 
 work=$PWD/build/wine dist=$PWD/dist/windows
 export WINEPREFIX=$work/prefix WINEDEBUG=-all
-# Wine's own C runtime lacks functions that numpy calls. Mono and Gecko are not needed.
-export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe='
+# Wine's own C runtime lacks functions that numpy calls. No dialog may wait for a click.
+export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winedbg.exe,winemenubuilder.exe='
 python=$WINEPREFIX/drive_c/python
 trap 'wineserver -k || true' EXIT
 
@@ -20,8 +21,13 @@ stage_prepare() {
     mkdir -p "$work"
     wine winecfg -v win10
     cp /usr/share/fonts/truetype/dejavu/*.ttf "$WINEPREFIX/drive_c/windows/Fonts"
+    # Windows 10 has this library and Wine 8 does not. The workbook reader wants one function of it.
+    printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$work/random.def"
+    x86_64-w64-mingw32-ld --shared --entry 0 "$work/random.def" \
+        -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
     # Python 3.12 needs a call that Wine 8 lacks.
     [[ -d $python ]] || micromamba create -qy -p "$python" --platform win-64 -c conda-forge python=3.11
+    cp "$python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
     python3 -m venv "$work/tools"
     "$work/tools/bin/pip" install --quiet uv
 }
