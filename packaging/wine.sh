@@ -9,8 +9,8 @@ cd "$(dirname "$0")/.."
 
 work=$PWD/build/wine dist=$PWD/dist/windows
 export WINEPREFIX=$work/prefix WINEDEBUG=-all
-# Wine's own C runtime lacks functions that numpy calls. No dialog may wait for a click.
-export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winedbg.exe,winemenubuilder.exe='
+# No dialog may wait for a click.
+export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe='
 python=$WINEPREFIX/drive_c/python
 trap 'wineserver -k || true' EXIT
 
@@ -27,7 +27,11 @@ stage_prepare() {
         -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
     # Python 3.12 needs a call that Wine 8 lacks.
     [[ -d $python ]] || micromamba create -qy -p "$python" --platform win-64 -c conda-forge python=3.11
+    # Wine's own C runtime lacks functions that numpy calls, and its own programs fail with Microsoft's.
     cp "$python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
+    for program in python curvesieve curvesieve-cli; do
+        wine reg add "HKCU\\Software\\Wine\\AppDefaults\\$program.exe\\DllOverrides" /v ucrtbase /d native /f
+    done
     python3 -m venv "$work/tools"
     "$work/tools/bin/pip" install --quiet uv
 }
