@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Use the Linux archive as on a locked-down computer: check_bundle.sh dist/curvesieve-*.tar.gz
 # There is no Python on the path, the home folder is new, and the program's folder is read-only.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "$0: line $LINENO failed." >&2' ERR
 unset TMPDIR
 work=$(mktemp -d /tmp/curvesieve.XXXXXX)
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT

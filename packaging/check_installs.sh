@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Install the committed program as a wheel and from a git URL, and use each outside the checkout.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "$0: line $LINENO failed." >&2' ERR
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -1,5 +1,9 @@
 ; The Windows installer, for one user and without administrator rights. installer.py runs it.
 Unicode true
+; 64-bit like the program where NSIS can, since a 64-bit Wine runs nothing else.
+!if /FileExists "${NSISDIR}/Stubs/lzma_solid-amd64-unicode"
+    Target amd64-unicode
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma

@@ -3,7 +3,8 @@
 # It needs micromamba, and from Debian:
 #   wine wine64 nsis xvfb xauth unzip fonts-dejavu-core binutils-mingw-w64-x86-64
 # Name stages to run only those: bash packaging/wine.sh portable installer
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "$0: line $LINENO failed." >&2' ERR
 cd "$(dirname "$0")/.."
 [[ ${CURVESIEVE_SCREEN:-} ]] || CURVESIEVE_SCREEN=virtual exec xvfb-run -a -s "-screen 0 1366x768x24" bash packaging/wine.sh "$@"
 

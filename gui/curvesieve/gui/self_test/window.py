@@ -113,9 +113,9 @@ def _answer(window: MainWindow, stem: Path, kind: int) -> tuple[Path, int]:
 def _settle(window: MainWindow) -> QDialog | None:
     """Wait until the window has been idle for a moment, and give the dialog on top."""
     deadline, idle = time.monotonic() + _PATIENCE, 0
-    while idle < 10:
+    while idle < 3:
         require(time.monotonic() < deadline, "The window never finished its work.")
-        time.sleep(0.005)
+        time.sleep(0.02)
         QCoreApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         is_drawing = window.bench and not window.bench.plots.is_drawn
