@@ -20,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "--self-test",
         nargs="?",
         type=Path,
-        const=Path.home() / "curvesieve-self-test.log",
+        const=Path("~/curvesieve-self-test.log"),
         metavar="LOG",
         help="check that everything works here; the log goes to your home folder unless named",
     )
@@ -53,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if args.self_test:
             from curvesieve.gui.self_test.run import self_test
 
-            return self_test(args.self_test)
+            return self_test(args.self_test.expanduser())
         if args.export:
             gc.disable()  # The run is short, and collecting among the imports would be a good part of it.
             from curvesieve.gui.exporting.unattended import export_project
