@@ -19,6 +19,13 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"])
+OPEN_WINDOW = "from curvesieve.gui.start import main; raise SystemExit(main())"
+CHECK_QT = """
+import os
+from curvesieve.gui.platform_check import missing_requirement
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+raise SystemExit(missing_requirement() or 0)
+"""
 
 
 def main(words: "list[str]") -> int:
@@ -30,6 +37,8 @@ def main(words: "list[str]") -> int:
         return 0
     install(command if command in ("test", "lint") else "")
     if command == "test":
+        if run(["python", "-c", CHECK_QT]):
+            return 2
         # Each worker loads Qt and the kernels, so more than a few gain nothing.
         return run(["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *rest], ROOT)
     if command == "lint":
@@ -37,14 +46,15 @@ def main(words: "list[str]") -> int:
     if command == "cli":
         return run(["curvesieve-cli", *rest])
     # Through Python, since the `curvesieve` launcher has no console for messages on Windows.
-    return run(["python", "-c", "from curvesieve.gui.start import main; raise SystemExit(main())", *words])
+    return run(["python", "-P", "-c", OPEN_WINDOW, *words])
 
 
 def install(extra: str) -> None:
     """Bring .venv up to date, unless it already is for this folder and this pyproject.toml."""
-    stamp = ENVIRONMENT / f"installed-{extra or 'program'}"
+    stamp = ENVIRONMENT / f"installed-{extra}"
     wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    if stamp.is_file() and stamp.read_text() == wanted:
+    # An install with any extra holds the program too.
+    if any(file.read_text() == wanted for file in ENVIRONMENT.glob(f"{stamp.name}*")):
         return
     print(f"Installing CurveSieve in {ENVIRONMENT}. This happens once.", file=sys.stderr)
     has_pip = any(PROGRAMS.glob("pip*"))
