@@ -89,7 +89,10 @@ def test_a_search_streams_into_the_table_and_stop_keeps_what_was_found(user):
 
 
 def test_the_tutorial_ends_with_a_single_peak_that_beats_the_quartic(user):
-    follow_tutorial(user, lambda name, widget: None)
+    def with_a_budget_that_repeats(*_):
+        user.document.edit_settings("Set the budget", search=SearchOptions(evaluations=12_000))
+
+    follow_tutorial(user, with_a_budget_that_repeats)
     analysis = user.document.analysis
     assert analysis["H2 quartic"].status == "rejected"
     assert analysis.best.test.mse < analysis["H2 quartic"].test.mse
