@@ -3,13 +3,14 @@
 import resource
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from curvesieve.core import examples
+from curvesieve.core import examples, read_table
 from tests.benchmarks.timing import show
 from tests.benchmarks.workloads import regression_formulas, write_plant_table
 from tests.gui.user import scripted_user
@@ -103,12 +104,21 @@ def main(user, folder):
     ]
     user.open_example()
     user.type(user.bench.bar.field, typical[0] + "+a")
+    user.bench.finder.search()
+    write_plant_table(folder / "plant.csv", 1_000_000)
+    read_table(folder / "plant.csv")
+    user.wait()
     show("work", "result", "longest stall (ms)")
     show("---", "---", "---")
-    reopen(user, examples.gasification())
+    close(user)
+    timed(user, "opening the example", lambda: user.window.open_example("gasification"))
     keystrokes(user, "the example", typical)
     timed(user, "the library", user.bench.finder.try_library)
     timed(user, "a search of 2 s", user.bench.finder.search)
+
+    for name in ("linear", "advection", "linear", "advection"):  # The first of each loads its kernels.
+        close(user)
+        timed(user, f"the Bayesian example {name}", partial(user.window.open_example, name))
 
     project = examples.gasification()
     reopen(user, replace(project, settings=replace(project.settings, points=350_001)))
@@ -130,7 +140,6 @@ def main(user, folder):
         lambda: user.bench.table.sortByColumn(2, user.bench.table.horizontalHeader().sortIndicatorOrder()),
     )
 
-    write_plant_table(folder / "plant.csv", 1_000_000)
     close(user)
     timed(user, "opening 1,000,000 rows", lambda: user.window.open_file(folder / "plant.csv"))
     timed(

@@ -23,7 +23,7 @@ from curvesieve.core.examples import EXAMPLES
 from curvesieve.core.export.summary import summary
 from curvesieve.gui.controls import Choice, NumberField
 from curvesieve.gui.welcome import EXAMPLES as EXAMPLE_NAMES
-from tests.gui.user import LEFT, scripted_user
+from tests.gui.user import LEFT, menu_of, scripted_user
 
 FORMULAS = [
     "t/70",
@@ -90,8 +90,8 @@ class Monkey:
     def press(self):
         button = self.some(QAbstractButton)
         # Showing a button's menu runs an event loop of its own.
-        owner = (isinstance(button, QToolButton) and button.defaultAction()) or button
-        if menu := getattr(owner, "menu", lambda: None)():
+        entry = isinstance(button, QToolButton) and button.defaultAction()
+        if menu := menu_of(entry) if entry else getattr(button, "menu", lambda: None)():
             menu.popup(QPoint(50, 50))
         elif button:
             button.click()
@@ -114,10 +114,10 @@ class Monkey:
             box.activated.emit(box.currentIndex())
 
     def menu(self):
-        top = self.pick(self.user.window.menuBar().actions()).menu()
+        top = menu_of(self.pick(self.user.window.menuBar().actions()))
         entry = self.pick([a for a in top.actions() if a.isEnabled() and "Quit" not in a.text()])
         if entry:
-            entry.menu().popup(QPoint(50, 50)) if entry.menu() else entry.trigger()
+            menu_of(entry).popup(QPoint(50, 50)) if menu_of(entry) else entry.trigger()
 
     def point(self):
         bench = self.user.bench

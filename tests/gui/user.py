@@ -33,6 +33,12 @@ def plain(text):
     return text.replace("&", "").removesuffix("…")
 
 
+def menu_of(entry):
+    """The menu that an action opens. On PySide6 6.9, asking the action itself deletes that menu."""
+    menus = (widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMenu))
+    return next((menu for menu in menus if menu.menuAction() is entry), None)
+
+
 class User:
     def __init__(self):
         self.window = MainWindow()
@@ -131,9 +137,10 @@ class User:
                 menu.popup(QPoint(50, 50))
             entry = next(a for a in menu.actions() if plain(a.text()).startswith(text))
             assert entry.isEnabled()
-            if entry.menu():
-                menu.hide() if isinstance(menu, QMenu) else None
-                menu = entry.menu()
+            if submenu := menu_of(entry):
+                if isinstance(menu, QMenu):
+                    menu.hide()
+                menu = submenu
             else:
                 QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(entry).center())
         self.wait()

@@ -1,6 +1,5 @@
 """The running program: its look, its housekeeping, and what happens when something goes wrong."""
 
-import gc
 import os
 import sys
 import traceback
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from curvesieve.core.analysis.warm_up import warm_up
 from curvesieve.gui.dialogs import tell
+from curvesieve.gui.garbage import collect_on_main_thread
 from curvesieve.gui.jobs import Job, stop_all_jobs
 from curvesieve.gui.theme import THEMES, apply_theme
 from curvesieve.gui.window import MainWindow
@@ -33,7 +33,7 @@ def prepare_application() -> QApplication:
     app.styleHints().colorSchemeChanged.connect(_apply_chosen_theme)
     # Painting takes the GIL hundreds of times, and by default waits 5 ms for a busy worker each time.
     sys.setswitchinterval(0.0002)
-    _collect_on_main_thread(app)
+    collect_on_main_thread(app)
     return app
 
 
@@ -74,18 +74,3 @@ def report_error(
 
 def _apply_chosen_theme() -> None:
     apply_theme(str(QSettings().value("theme", THEMES[0])))
-
-
-def _collect_on_main_thread(app: QApplication) -> None:
-    """A collection that a worker set off could destroy a widget on that thread."""
-
-    def collect() -> None:
-        counts, limits = gc.get_count(), gc.get_threshold()
-        if counts[0] > limits[0]:
-            gc.collect(2 if counts[2] > limits[2] else 1 if counts[1] > limits[1] else 0)
-
-    gc.disable()
-    gc.freeze()
-    timer = QTimer(app, interval=500)
-    timer.timeout.connect(collect)
-    timer.start()

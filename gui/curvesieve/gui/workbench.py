@@ -1,5 +1,6 @@
 """The one screen on which a project is worked on."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from curvesieve.core.progress import Progress
 from curvesieve.core.project.candidates import with_candidates, with_definition
 from curvesieve.core.project.response import Candidate
 from curvesieve.gui.banner import Banner
@@ -100,6 +102,7 @@ class Workbench(QStackedWidget):
         self.addWidget(panel(layout := column(self.banner, whole, margin=4)))
         layout.setStretch(1, 1)
         self.bayes: QWidget | None = None
+        self._loading = Job(self)
         document.view_changed.connect(self._turn_page)
         self._turn_page()
 
@@ -158,15 +161,24 @@ class Workbench(QStackedWidget):
         FormDialog(self, "Add predictions", column(label(prompt, wrap=True), choice), apply).open()
 
     def _turn_page(self) -> None:
-        if self.document.view.bayes and self.bayes is None:
-            # Most projects never need this page, and it is slow to import.
-            from curvesieve.gui.bayes.view import BayesView
+        if self.bayes is not None:
+            self.setCurrentIndex(self.document.view.bayes)
+        elif self.document.view.bayes and not self._loading.busy:
+            self._loading.start(_import_bayes_page, self._add_bayes_page)
 
-            self.bayes = BayesView(self.document, self.sources)
-            self.addWidget(self.bayes)
-        self.setCurrentIndex(self.document.view.bayes)
+    def _add_bayes_page(self, page: Callable[[Document, Sources], QWidget]) -> None:
+        self.bayes = page(self.document, self.sources)
+        self.addWidget(self.bayes)
+        self._turn_page()
 
     def _filter(self) -> None:
         model = self.table.candidates
         model.search, model.status = self.search.text().strip(), self.status.value
         model.refresh()
+
+
+def _import_bayes_page(_: Progress) -> Callable[[Document, Sources], QWidget]:
+    """Most projects never need this page, and it is slow to import."""
+    from curvesieve.gui.bayes.view import BayesView
+
+    return BayesView

@@ -109,13 +109,19 @@ def test_a_start_chooses_the_peak_and_a_useless_one_is_replaced():
         ("c + a*exp(b - k*t)", DECAY, "ab"),
         ("a + c*t + 0*b", LINE, "b"),
         ("c + a*t/(b + t)", noisy(T, 1 + T + 0.001 * T**2, 0.001), ""),
-        ("c + a*(1 - exp(-b^2*t))", noisy(T, 1 + T + 0.01 * T**2, 0.001), "ab"),
     ],
 )
 def test_constants_that_the_data_cannot_determine_have_no_error_and_a_note(text, sample, unknown):
     result = fit_text(text, sample)
     assert {name for name, e in result.constants.items() if math.isnan(e.stderr)} == set(unknown)
     assert any(f"cannot determine {' and '.join(unknown)}" in note for note in result.notes) == bool(unknown)
+
+
+def test_a_constant_that_runs_off_is_never_given_as_known():
+    result = fit_text("c + a*(1 - exp(-b^2*t))", noisy(T, 1 + T + 0.01 * T**2, 0.001))
+    # Where the descent stops, and so whether the error is huge or absent, depends on the platform's exp.
+    assert not result.constants["a"].stderr < abs(result.constants["a"].value)
+    assert any("cannot determine a" in note for note in result.notes)
 
 
 def test_a_constant_that_is_simply_zero_keeps_its_error():

@@ -28,7 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = _join_formulas(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # Redirected output on Windows would otherwise lose every letter outside its code page.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     parser = argparse.ArgumentParser(prog="curvesieve-cli", description="CurveSieve without its window.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
