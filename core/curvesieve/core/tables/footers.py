@@ -28,6 +28,8 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
             reason = "the sum of the rows above"
         elif _is_end_marker(row, rows[-3:-1], key):
             reason = "an end marker"
+        elif not reasons and _is_cut_off(row, rows[-11:-1]):
+            reason = "cut off in the middle of a number"
         else:
             break
         reasons[rows.pop().number] = reason
@@ -76,6 +78,17 @@ def _is_end_marker(row: Row, before: list[Row], key: int) -> bool:
     values = plain_values(row.cells)
     counter = plain_values(each.cell(key) for each in before)
     return len(values) >= 3 and not any(values) and len(counter) == 2 and counter[1] == counter[0] + 1 > 9
+
+
+def _is_cut_off(row: Row, before: list[Row]) -> bool:
+    """Fewer cells than each of the rows above, and the last of them shorter too: a log copied while it grew."""
+    last = row.cells[-1]
+    if len(before) < 5 or not isinstance(last, str) or row.kind(len(row.cells) - 1) != NUMBER:
+        return False
+    return all(
+        len(other.cells) > len(row.cells) and len(text_of(other.cell(len(row.cells) - 1))) > len(last)
+        for other in before
+    )
 
 
 def _is_count(row: Row, block: Block) -> bool:
