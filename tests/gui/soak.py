@@ -128,15 +128,15 @@ class Monkey:
         ]
         if target := self.pick([*views, *filter(None, [self.some(QTabBar)])]):
             place = QPoint(
-                int(self.rng.integers(target.width())),
-                int(self.rng.integers(target.height()) ** self.rng.uniform(0.7, 1)),
+                int(self.rng.integers(target.width() + 1)),
+                int(self.rng.integers(target.height() + 1) ** self.rng.uniform(0.7, 1)),
             )
             QTest.mouseMove(target, place)
             QTest.mouseClick(target, LEFT, pos=place)
 
     def slide(self):
         if slider := self.some(QSlider):
-            slider.setValue(int(self.rng.integers(slider.minimum(), slider.maximum())))
+            slider.setValue(int(self.rng.integers(slider.minimum(), slider.maximum() + 1)))
         QTest.keyClick(
             self.user.bench.plots.canvas, self.pick([Qt.Key.Key_Plus, Qt.Key.Key_Minus, Qt.Key.Key_Left])
         )
