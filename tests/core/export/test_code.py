@@ -13,7 +13,8 @@ from curvesieve.core.export.code.catalogue import CODE_SUFFIXES, EXCEL, LANGUAGE
 from curvesieve.core.export.code.excel import MAX_LENGTH, Excel
 from curvesieve.core.export.code.handover import hand_over
 from curvesieve.core.export.code.stand_ins import STAND_INS
-from curvesieve.core.export.code.steps import applied, written_out
+from curvesieve.core.export.code.steps import applied
+from curvesieve.core.formulas.compounds import written_out
 from curvesieve.core.formulas.functions import FUNCTIONS, PRIMITIVES
 from curvesieve.core.formulas.parser import template
 from curvesieve.core.numerics.evaluator import evaluate

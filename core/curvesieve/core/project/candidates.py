@@ -50,10 +50,15 @@ def with_candidates(project: Project, candidates: Sequence[Candidate]) -> Projec
 
     The first formulas of a response say what its inputs are, in place of the first guess.
     """
+    return _with_their_inputs(project.with_response(project.response.adding(candidates)), candidates)
+
+
+def _with_their_inputs(project: Project, candidates: Sequence[Candidate]) -> Project:
+    """Make inputs of the columns that these candidates, which are in the project, use."""
     response, used = project.response, columns_used(project, candidates)
-    kept = response.inputs if response.candidates or response.rules or not used else ()
-    inputs = tuple(dict.fromkeys(kept + used))
-    return project.with_response(replace(response.adding(candidates), inputs=inputs))
+    is_guess = used and len(response.candidates) == len(candidates) and not response.rules
+    inputs = used if is_guess else tuple(dict.fromkeys(response.inputs + used))
+    return project.with_response(replace(response, inputs=inputs))
 
 
 def with_definition(project: Project, *texts: str) -> Project:
@@ -85,9 +90,7 @@ def with_free_numbers(project: Project) -> Project:
 
 def with_inputs_of(project: Project, candidate: Candidate) -> Project:
     """With this version of a candidate, whose columns become inputs. A sole formula overrides the first guess."""
-    response, used = project.response.changing(candidate), columns_used(project, [candidate])
-    kept = response.inputs if response.candidates[1:] or response.rules else ()
-    return project.with_response(replace(response, inputs=tuple(dict.fromkeys(kept + used))))
+    return _with_their_inputs(project.with_response(project.response.changing(candidate)), [candidate])
 
 
 def to_be_fitted(

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.formulas.functions import FUNCTIONS, PRIMITIVES, Compound
+from curvesieve.core.formulas.compounds import written_out
+from curvesieve.core.formulas.functions import PRIMITIVES
 from curvesieve.core.formulas.parser import template
-from curvesieve.core.formulas.tree import Call, Name, Node, Number, fold, substitute
+from curvesieve.core.formulas.tree import Call, Name, Node, Number, fold
 from curvesieve.core.numerics.program import OPCODES
 
 FREE = -1
@@ -128,9 +129,6 @@ def _postfix(tree: Node) -> list[Node]:
     """Every use of every node, with compound functions written out."""
 
     def visit(node: Node, operands: list[list[Node]]) -> list[Node]:
-        if isinstance(node, Call) and isinstance(function := FUNCTIONS[node.function], Compound):
-            arguments = dict(zip("abc", node.arguments, strict=False))
-            return _postfix(substitute(template(function.definition), arguments))
         return [*(part for operand in operands for part in operand), node]
 
-    return fold(tree, visit)
+    return fold(written_out(tree), visit)

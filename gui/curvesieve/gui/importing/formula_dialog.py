@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QPlainTextEdit,
     QProgressBar,
-    QSplitter,
     QWidget,
 )
 
@@ -24,6 +23,7 @@ from curvesieve.gui.controls import Choice, Message, button, clear, column, labe
 from curvesieve.gui.importing.formula_preview import ColumnPicker, FormulaList, VariableList
 from curvesieve.gui.importing.table_preview import PreviewView
 from curvesieve.gui.jobs import Job
+from curvesieve.gui.panes import split
 
 _PAUSE_MS = 250
 _LONGEST_DETAIL = 3000
@@ -84,10 +84,9 @@ class FormulaDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
 
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(self._settings(table, response))
-        splitter.addWidget(self._preview())
-        splitter.setSizes([300, 780])
+        splitter = split(
+            Qt.Orientation.Horizontal, {self._settings(table, response): 300, self._preview(): 780}
+        )
         splitter.setStretchFactor(1, 1)
         self.all_button = button("&All", lambda: self.formula_list.choose_all(True), "Choose every formula")
         self.none_button = button("&None", lambda: self.formula_list.choose_all(False), "Choose no formula")
@@ -132,10 +131,7 @@ class FormulaDialog(QDialog):
         self.formula_view.selectionModel().currentRowChanged.connect(lambda *_: self._describe())
         self.details = QPlainTextEdit(readOnly=True, placeholderText="Select a formula to see it in full.")
         self.details.setAccessibleName("The selected formula, and notes")
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.formula_view)
-        splitter.addWidget(self.details)
-        splitter.setSizes([380, 120])
+        splitter = split(Qt.Orientation.Vertical, {self.formula_view: 380, self.details: 120})
         splitter.setStretchFactor(0, 1)
         return splitter
 

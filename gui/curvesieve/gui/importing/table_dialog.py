@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSpinBox,
-    QSplitter,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -30,6 +29,7 @@ from curvesieve.core.tables.table import Table
 from curvesieve.gui.importing.table_preview import PREVIEW_ROWS, PreviewView, SourcePreview, TablePreview
 from curvesieve.gui.importing.table_settings import CHOICES, TableSettings
 from curvesieve.gui.jobs import Job
+from curvesieve.gui.panes import split
 
 _ROW_ACTIONS = {
     "header_row": "Names",
@@ -90,10 +90,7 @@ class TableDialog(QDialog):
         self.tabs.addTab(self._source_tab(), "As &written")
         self.notes = QPlainTextEdit(readOnly=True, placeholderText="Nothing was skipped or rearranged.")
         self.notes.setAccessibleName("Skipped rows and cells")
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.tabs)
-        splitter.addWidget(self.notes)
-        splitter.setSizes([440, 120])
+        splitter = split(Qt.Orientation.Vertical, {self.tabs: 440, self.notes: 120})
         splitter.setStretchFactor(0, 1)
 
         self.summary = QLabel()

@@ -12,7 +12,8 @@ from curvesieve.core.analysis.using import is_proven, used_axes
 from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.export.code.precision import Precision, measure_precision, probe_points
-from curvesieve.core.export.code.steps import Points, node_values, written_out
+from curvesieve.core.export.code.steps import Points, node_values
+from curvesieve.core.formulas.compounds import written_out
 from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.printer import number_text
 from curvesieve.core.formulas.tree import Node

@@ -10,7 +10,8 @@ from typing import ClassVar
 from curvesieve.core.export.code.lowering import lowered
 from curvesieve.core.export.code.overflow import without_overflow
 from curvesieve.core.export.code.stand_ins import STAND_INS
-from curvesieve.core.export.code.steps import Points, written_out
+from curvesieve.core.export.code.steps import Points
+from curvesieve.core.formulas.compounds import written_out
 from curvesieve.core.formulas.functions import BINDING, COMPARISONS, LOGIC
 from curvesieve.core.formulas.printer import ATOM, Piece, operands
 from curvesieve.core.formulas.tree import Node

@@ -8,7 +8,8 @@ import numpy as np
 
 from curvesieve.core.analysis.measurements import Measurements
 from curvesieve.core.arrays import Floats
-from curvesieve.core.export.code.steps import Points, node_values, written_out
+from curvesieve.core.export.code.steps import Points, node_values
+from curvesieve.core.formulas.compounds import written_out
 from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.tree import Node, Number, walk
 from curvesieve.core.numerics.axis import Axis

@@ -1,14 +1,14 @@
 """A formula taken one operation at a time, to see what another machine would make of it."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.formulas.functions import FUNCTIONS, Compound
+from curvesieve.core.formulas.functions import FUNCTIONS
 from curvesieve.core.formulas.parser import template
-from curvesieve.core.formulas.tree import Call, Name, Node, Number, fold, substitute, walk
+from curvesieve.core.formulas.tree import Call, Name, Node, Number, substitute, walk
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import Program, assemble
 
@@ -18,26 +18,6 @@ Points = Mapping[str, Floats]
 def filled(definition: str, arguments: list[Node]) -> Node:
     """A template with these for `a`, `b` and `c`. Repeated arguments are shared, not copied."""
     return substitute(template(definition), dict(zip("abc", arguments, strict=False)))
-
-
-def written_out(tree: Node, kept: Container[str] = (), stand_ins: Mapping[str, str] | None = None) -> Node:
-    """The tree with stand-ins, and all compounds but the kept ones, replaced by their definitions."""
-    definitions = {f.name: f.definition for f in FUNCTIONS.values() if isinstance(f, Compound)}
-    definitions = {name: text for name, text in definitions.items() if name not in kept} | dict(
-        stand_ins or {}
-    )
-
-    def expand(tree: Node, named: Mapping[str, Node]) -> Node:
-        def visit(node: Node, arguments: list[Node]) -> Node:
-            if not isinstance(node, Call):
-                return named.get(node.name, node) if isinstance(node, Name) else node
-            if node.function in definitions:
-                return expand(template(definitions[node.function]), dict(zip("abc", arguments, strict=False)))
-            return Call(node.function, tuple(arguments))
-
-        return fold(tree, visit)
-
-    return expand(tree, {})
 
 
 def applied(function: str, *arguments: Floats | float) -> Floats:
