@@ -128,3 +128,8 @@ def test_a_test_files_ambiguous_column_matters_only_when_it_is_used():
     assert score(LINE, "y", "2*x", test=test).candidates[0].test.mse == 0
     with pytest.raises(InputError, match="1,234"):
         score(LINE, "y", "2*z", test=test)
+
+
+def test_a_column_typed_as_in_its_header_becomes_an_input():
+    (row,) = score({"CO₂": X, "z": X % 3, "y": 2 * X}, "y", "2*CO₂").candidates
+    assert row.train.mse == 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
@@ -35,7 +36,8 @@ def columns_used(project: Project, candidates: Sequence[Candidate]) -> tuple[str
     unseen = set(possible) - {scope.response}
     for candidate in candidates:
         # Looking for the name first spares most formulas from being read twice.
-        suspect = project.definitions or any(name in candidate.text for name in unseen)
+        text = normalize("NFKC", candidate.text)
+        suspect = project.definitions or any(name in text for name in unseen)
         if suspect and not (candidate.import_error or candidate.is_prediction):
             try:
                 formula = read_formula(candidate.text, scope, with_constants=candidate.constants is not None)
