@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSettings, QSize, Qt
@@ -10,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from curvesieve.core.figures.catalogue import PLOTS
+from curvesieve.core.product import product
 from curvesieve.gui.controls import action, caption, tip
 from curvesieve.gui.dialogs import ask
 from curvesieve.gui.manual import PAGES, show_manual
@@ -198,7 +198,7 @@ class Menus(QObject):
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _about(self) -> None:
-        text = f"CurveSieve {version('curvesieve')}\n\nFinds out which formula to trust between your measurements."
+        text = f"{product()}\n\nFinds out which formula to trust between your measurements."
         ask(self._window, "About CurveSieve", text, {}, "Close")
 
 

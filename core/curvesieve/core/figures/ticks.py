@@ -3,6 +3,7 @@
 import math
 from datetime import datetime, timedelta
 
+from curvesieve.core.digits import superscript
 from curvesieve.core.figures.figure import Scale
 from curvesieve.core.tables.dates import EPOCH, format_date
 
@@ -11,7 +12,6 @@ Ticks = list[tuple[float, str]]
 _SECONDS = (1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200)
 _DAYS = (1, 2, 7, 14)
 _MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 12_000, 120_000)
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def ticks(scale: Scale, most: int) -> Ticks:
@@ -47,7 +47,7 @@ def _decades(low: float, high: float, most: int) -> Ticks:
 def _number(value: float, digits: int) -> str:
     mantissa, _, exponent = f"{value:.{digits}g}".replace("-0e", "0e").partition("e")
     if exponent:
-        mantissa = f"{mantissa}×10{str(int(exponent)).translate(_RAISED)}".removeprefix("1×")
+        mantissa = f"{mantissa}×10{superscript(str(int(exponent)))}".removeprefix("1×")
     return mantissa.replace("-", "−")
 
 

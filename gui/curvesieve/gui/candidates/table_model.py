@@ -4,18 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont
 
 from curvesieve.core.analysis.fields import FIELDS, MAIN_FIELDS, Field, applicable, cell_text, remarks
 from curvesieve.core.analysis.results import Assessment
 from curvesieve.gui.controls import tip
 from curvesieve.gui.document import Document, attempt
+from curvesieve.gui.qt_models import ROOT, Index, Role
 from curvesieve.gui.theme import themes
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-ROOT = QModelIndex()
 
 MARKS = {
     "accepted": ("✓", "good"),

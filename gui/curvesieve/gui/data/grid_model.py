@@ -9,9 +9,9 @@ from curvesieve.core.formulas.printer import number_text
 from curvesieve.core.project.data_edits import with_cells
 from curvesieve.core.tables.dates import format_date
 from curvesieve.core.tables.table import Column
-from curvesieve.gui.candidates.table_model import ROOT, Index, Role
 from curvesieve.gui.controls import tip
 from curvesieve.gui.document import Document, attempt
+from curvesieve.gui.qt_models import ROOT, Index, Role
 from curvesieve.gui.theme import themes
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

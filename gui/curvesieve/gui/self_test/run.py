@@ -7,7 +7,6 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable, Mapping
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.kernels import shipped_level
+from curvesieve.core.product import product
 from curvesieve.gui.application import prepare_application
 from curvesieve.gui.jobs import stop_all_jobs
 from curvesieve.gui.self_test import calculations, completeness, exports, window
@@ -56,9 +56,7 @@ def self_test(log: Path) -> int:
         # The system's own file dialogs cannot be answered from here.
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         screen, kernels = prepare_application().platformName(), shipped_level() or "none"
-        say(
-            f"CurveSieve {version('curvesieve')}, {sys.platform} {platform.python_version()}, screen: {screen}"
-        )
+        say(f"{product()}, {sys.platform} {platform.python_version()}, screen: {screen}")
         say(f"Shipped kernels for this processor: {kernels}. This log: {log}")
         failures = run_steps(STEPS, Path(folder), say)
         stop_all_jobs()
