@@ -65,6 +65,18 @@ def test_rules_that_meet_without_overlapping_are_no_contradiction():
     assert max(result.fits["with_rules"].broken.values()) < 0.05
 
 
+def test_a_shape_says_nothing_across_a_gap_in_its_condition():
+    rules = ["if x <= 4 or x >= 6 then increasing", "if x <= 4 then y >= 9", "if x >= 6 then y <= 3"]
+    y = np.where(X < 5, 10 + X, X - 10) + 0.1 * NOISE[0]
+    assert "with_rules" in fitted({"x": X, "y": y}, rules, model="spline").fits
+
+
+def test_a_contradiction_among_many_rules_names_only_those_at_fault():
+    rules = [f"if x >= {k / 7} then y >= {k / 10}" for k in range(60)] + ["if x >= 9.5 then y <= 5.85"]
+    with pytest.raises(InputError, match=r"^The rules '[^']*y >= 5.9' and '[^']*y <= 5.85' contradict"):
+        fitted(rules=rules)
+
+
 def test_separated_classes_are_fitted_with_a_note():
     result = fitted(model="logistic", class_condition="x > 5")
     assert "perfectly separated" in result.notes[0]

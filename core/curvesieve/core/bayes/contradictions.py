@@ -1,11 +1,14 @@
 """Whether typed rules leave any curve at all, whatever the model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
-from curvesieve.core.arrays import Floats
+from curvesieve.core.arrays import Bools, Floats
 from curvesieve.core.bayes.claims import ReadRule
+from curvesieve.core.bayes.inequalities import solvable
 from curvesieve.core.bayes.model import Model
 from curvesieve.core.bayes.places import Stretch, applies, line, stretches, values_of
 from curvesieve.core.errors import InputError
@@ -14,6 +17,18 @@ from curvesieve.core.formulas.tree import names
 from curvesieve.core.rules.rule import Bound, Clause, Trend, TurningPoints
 
 _MOST_LINES, _MOST_PLACES = 40, 150
+
+
+@dataclass(frozen=True, eq=False)
+class _Demands:
+    """What a rule asks of the curves along one line."""
+
+    rule: str
+    rows: list[Floats] = field(default_factory=list)
+    directions: set[tuple[str, int, int]] = field(default_factory=set)
+    """A curve, a step between neighbouring places, and the sign of its rise."""
+    turns: list[tuple[TurningPoints, bytes]] = field(default_factory=list)
+    """With the steps over which they are counted."""
 
 
 def refuse_contradictions(rules: Sequence[ReadRule], model: Model) -> None:
@@ -32,54 +47,64 @@ def refuse_contradictions(rules: Sequence[ReadRule], model: Model) -> None:
             held = tuple(0.0 if name == stretch.along else x[0] for name, x in stretch.inputs.items())
             lines.setdefault((stretch.along, held), []).append(stretch.x[:: max(len(stretch.x) // 4, 1)])
     for (along, held), grids in list(lines.items())[:_MOST_LINES]:
-        x = np.unique(np.concatenate(grids))[:_MOST_PLACES]
+        x = np.unique(np.concatenate(grids))
+        x = x[np.linspace(0, len(x) - 1, min(len(x), _MOST_PLACES)).round().astype(int)]
         shared = line(along, x, dict(zip((axis.name for axis in model.case.axes), held, strict=True)))
-        if not _possible(rules, shared, model):
-            guilty = list(rules)
-            for rule in rules:
-                if not _possible(others := [r for r in guilty if r is not rule], shared, model):
-                    guilty = others
-            quoted = listing([f"'{rule.choice.text}'" for rule in guilty])
+        demands = [_demands(rule, shared, model) for rule in rules]
+        if not _possible(demands):
+            guilty = _fewest(demands)
+            quoted = listing([f"'{each.rule}'" for each in guilty])
             if len(guilty) == 1:
                 raise InputError(f"The rule {quoted} contradicts itself: no curve can obey it.")
             raise InputError(f"The rules {quoted} contradict each other: no curve can obey them all.")
 
 
-def _possible(rules: Sequence[ReadRule], shared: Stretch, model: Model) -> bool:
-    curves, count = model.case.curves, len(shared.x)
-    rows: list[Floats] = []
-    directions: dict[str, Floats] = {curve: np.zeros((2, count - 1)) for curve in curves}
-    turns: dict[tuple[str, bytes], tuple[float, float]] = {}
-    for rule in rules:
-        for clause in rule.clauses:
-            claim, inside = clause.claim, applies(clause, shared.inputs)
-            if isinstance(claim, Bound):
-                # A bound on an effect has a free offset of its own, so it binds no other rule.
-                rows += [] if rule.effect_of else _bound_rows(clause, claim, shared.inputs, model)
-            elif claim.along != shared.along:
-                continue
-            elif isinstance(claim, TurningPoints):
-                low, high = turns.get(key := (claim.curve, inside.tobytes()), (0, np.inf))
-                turns[key] = (
-                    low if claim.relation == "<=" else max(low, claim.count),
-                    high if claim.relation == ">=" else min(high, claim.count),
-                )
+def _demands(rule: ReadRule, shared: Stretch, model: Model) -> _Demands:
+    demands, x = _Demands(rule.choice.text), shared.x
+    between = {name: (values[1:] + values[:-1]) / 2 for name, values in shared.inputs.items()}
+    for clause in rule.clauses:
+        claim = clause.claim
+        if isinstance(claim, Bound):
+            # A bound on an effect has a free offset of its own, so it binds no other rule.
+            demands.rows.extend([] if rule.effect_of else _bound_rows(clause, claim, shared.inputs, model))
+        elif claim.along == shared.along:
+            inside = applies(clause, shared.inputs)
+            # A shape says nothing across a gap in its condition.
+            steps = inside[1:] & inside[:-1] & applies(clause, between)
+            if isinstance(claim, TurningPoints):
+                demands.turns.append((claim, steps.tobytes()))
             else:
-                rows.append(_trend_rows(claim, shared.x, inside.astype(np.float64), curves))
+                demands.rows.append(_trend_rows(claim, x, steps, model.case.curves))
                 if claim.order == 1:
-                    directions[claim.curve][int(claim.sign > 0)] += inside[1:] & inside[:-1]
-    if any(both.all(axis=0).any() for both in directions.values()) or any(a > b for a, b in turns.values()):
-        return False
-    system = np.concatenate([np.zeros((0, len(curves) * count + 1)), *rows])
-    system = system[np.isfinite(system).all(axis=1)]
-    if (system[:, -1] <= 0).all():
-        return True
-    from scipy.optimize import linprog
+                    demands.directions.update(
+                        (claim.curve, k, claim.sign) for k in np.flatnonzero(steps).tolist()
+                    )
+    return demands
 
-    return bool(
-        linprog(np.zeros(len(curves) * count), system[:, :-1], -system[:, -1], bounds=(None, None)).status
-        != 2
-    )
+
+def _possible(demands: Sequence[_Demands]) -> bool:
+    directions = {direction for each in demands for direction in each.directions}
+    if any((curve, step, -sign) in directions for curve, step, sign in directions):
+        return False
+    turns = [pair for each in demands for pair in each.turns]
+    for (least, here), (most, there) in product(turns, turns):
+        is_same = (least.curve, here) == (most.curve, there)
+        if is_same and least.relation != "<=" and most.relation != ">=" and least.count > most.count:
+            return False
+    if not (rows := [part for each in demands for part in each.rows]):
+        return True
+    system = np.concatenate(rows)
+    return solvable(system[np.isfinite(system).all(axis=1)])
+
+
+def _fewest(guilty: list[_Demands]) -> list[_Demands]:
+    """Of demands that conflict, some that still do and of which none can be spared."""
+    for power in reversed(range(len(guilty).bit_length())):
+        start = 0
+        while start < len(guilty):
+            others = guilty[:start] + guilty[start + 2**power :]
+            guilty, start = (guilty, start + 2**power) if _possible(others) else (others, start)
+    return guilty
 
 
 def _bound_rows(clause: Clause, bound: Bound, inputs: Mapping[str, Floats], model: Model) -> list[Floats]:
@@ -107,13 +132,10 @@ def _bound_rows(clause: Clause, bound: Bound, inputs: Mapping[str, Floats], mode
     return [rows] * (bound.relation != ">=") + [-rows] * (bound.relation != "<=")
 
 
-def _trend_rows(trend: Trend, x: Floats, inside: Floats, curves: Sequence[str]) -> Floats:
-    differences, inside = np.diff(np.eye(len(x)), axis=0), inside[1:] * inside[:-1]
+def _trend_rows(trend: Trend, x: Floats, steps: Bools, curves: Sequence[str]) -> Floats:
+    differences = np.diff(np.eye(len(x)), axis=0)
     if trend.order == 2:
-        differences, inside = (
-            np.diff(differences / np.diff(x)[:, np.newaxis], axis=0),
-            inside[1:] * inside[:-1],
-        )
-    differences = -trend.sign * differences[inside > 0]
+        differences, steps = np.diff(differences / np.diff(x)[:, np.newaxis], axis=0), steps[1:] & steps[:-1]
+    differences = -trend.sign * differences[steps]
     differences /= np.abs(differences).max(axis=1, keepdims=True)
     return np.column_stack([*(differences * (c == trend.curve) for c in curves), np.zeros(len(differences))])
