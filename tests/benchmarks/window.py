@@ -6,33 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from curvesieve.core import examples, read_table
+from tests.benchmarks.stalls import Stalls
 from tests.benchmarks.timing import show
 from tests.benchmarks.workloads import regression_formulas, write_plant_table
 from tests.gui.user import scripted_user
-
-
-class Stalls:
-    """The longest time for which the main thread did not get to a timer."""
-
-    def __enter__(self):
-        self.longest, self._last = 0.0, time.perf_counter()
-        self._start, self._timer = self._last, QTimer(interval=2)
-        self._timer.timeout.connect(self._tick)
-        self._timer.start()
-        return self
-
-    def _tick(self):
-        now = time.perf_counter()
-        self.longest, self._last = max(self.longest, now - self._last), now
-
-    def __exit__(self, *_):
-        self._timer.stop()
-        self.seconds = time.perf_counter() - self._start
 
 
 def report(name, result, stalls):

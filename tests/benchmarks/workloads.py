@@ -48,3 +48,22 @@ def write_plant_table(path, rows, seed=0):
     columns = {f"x{i}": rng.uniform(1, 10, rows).round(4) for i in range(1, 10)}
     columns["y"] = (3 + 2 * np.log(columns["x1"]) + 0.1 * columns["x2"] + rng.normal(0, 0.1, rows)).round(4)
     pyarrow.csv.write_csv(pyarrow.table(columns), path)
+
+
+def write_reactor_log(path, rows, inputs, seed=0):
+    """A time stamp, a batch name, a temperature t, further inputs u1, u2, ... and a yield y."""
+    import pandas
+
+    rng = np.random.default_rng(seed)
+    t = rng.uniform(750, 1100, rows).round(2)
+    others = {f"u{i}": rng.lognormal(1, 0.3, rows).round(4) for i in range(1, max(inputs, 2))}
+    y = 14 - 6 * np.exp(-(t - 750) / 120) + rng.normal(0, 0.2, rows)
+    y += sum(np.log(others[f"u{i}"]) / i for i in range(1, inputs))
+    columns = {
+        "time": pandas.date_range("2020-01-01", periods=rows, freq="min"),
+        "batch": rng.choice(["A", "B", "C"], rows),
+        "t (°C)": t,
+        **others,
+        "y (%)": y.round(3),
+    }
+    pandas.DataFrame(columns).to_csv(path, index=False)

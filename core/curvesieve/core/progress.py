@@ -2,8 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from threading import Event
 from typing import TypeVar
@@ -83,6 +83,31 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     finally:
         for future in queued:
             future.cancel()
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`work(item)` for a few items, on whichever cores are idle.
+
+    The caller does every item that the pool has not begun. So this never waits behind other work,
+    and may be used inside `in_parallel`.
+    """
+    offered = [_pool().submit(work, item) for item in items[1:]]
+    try:
+        results = [work(item) for item in items[:1]]
+        for item, future in zip(items[1:], offered, strict=True):
+            results.append(work(item) if future.cancel() else future.result())
+        return results
+    finally:
+        # Work that is still running after an error could write to arrays that the caller goes on to reuse.
+        wait([future for future in offered if not future.cancel()])
+
+
+def in_shares(work: Callable[[slice], Result], size: int, least: int) -> list[Result]:
+    """`work` side by side on slices of the indices below `size`: one for each core, but none under `least`."""
+    count = min(CORES, size // least)
+    if count < 2:
+        return [work(slice(0, size))]
+    return side_by_side(work, [slice(size * i // count, size * (i + 1) // count) for i in range(count)])
 
 
 class Stage(Progress):

@@ -12,10 +12,11 @@ from curvesieve.core.metrics.kd_tree import count_in_hyperboxes
 from curvesieve.core.metrics.machine_words import LANES, unsigned
 from curvesieve.core.metrics.monotone_runs import count_by_runs, split_into_runs
 from curvesieve.core.metrics.plane_sweep import count_in_rectangles
+from curvesieve.core.metrics.point_sets import SHARE
 from curvesieve.core.metrics.rank_windows import rank_windows
 from curvesieve.core.metrics.scratch import scratch
 from curvesieve.core.metrics.wavelet_tree import count_in_cuboids
-from curvesieve.core.progress import Progress
+from curvesieve.core.progress import Progress, in_shares
 
 _FEW_RUNS = 48
 _SHORT = 200
@@ -42,11 +43,21 @@ def match_counts(values: Floats, m: int, r: float, progress: Progress) -> tuple[
         if length == 1:
             np.subtract(windows[:size, 1], windows[:size, 0], out=counts)
         else:
-            points = scratch("points", np.int32, length, size + 1 + LANES)
-            boxes = scratch("boxes", np.int32, size, 2 * length)
-            _embed(order, ranks, windows, tuple(range(length)), points, boxes)
+            points, boxes = _templates(order, ranks, windows, length)
             _COUNTERS.get(length, count_in_hyperboxes)(points, boxes, counts, progress)
     return short, long, order
+
+
+def _templates(order: Ints, ranks: Ints32, windows: Ints32, length: int) -> tuple[Ints32, Ints32]:
+    """Each template as a point and a box, in the order of its first value. See `point_sets`."""
+    size, axes = len(order), tuple(range(length))
+    points = scratch("points", np.int32, length, size + 1 + LANES)
+    boxes = scratch("boxes", np.int32, size, 2 * length)
+    points[:, size] = ranks[size : size + length]
+    in_shares(
+        lambda part: _embed(order, ranks, windows, axes, points, boxes, part.start, part.stop), size, SHARE
+    )
+    return points, boxes
 
 
 @kernel
@@ -65,15 +76,19 @@ def _rank_ring(order: Ints, ranks: Ints32) -> None:
 
 @kernel
 def _embed(
-    order: Ints, ranks: Ints32, windows: Ints32, axes: tuple[int, ...], points: Ints32, boxes: Ints32
+    order: Ints,
+    ranks: Ints32,
+    windows: Ints32,
+    axes: tuple[int, ...],
+    points: Ints32,
+    boxes: Ints32,
+    start: int,
+    stop: int,
 ) -> None:
-    """Each template as a point and a box, in the order of its first value. See `point_sets`."""
-    size = len(order)
     for axis in range(len(axes)):
-        for first in range(size):
-            points[axis, first] = ranks[unsigned(order[first] + axis)] if axis else first
-        points[axis, size] = ranks[size + axis]
-    for first in range(size):
+        for first in range(unsigned(start), unsigned(stop)):
+            points[axis, first] = ranks[unsigned(order[first] + axis)] if axis else np.int32(first)
+    for first in range(unsigned(start), unsigned(stop)):
         for axis in range(len(axes)):
             rank = unsigned(points[axis, first])
             boxes[first, 2 * axis], boxes[first, 2 * axis + 1] = windows[rank, 0], windows[rank, 1]

@@ -13,9 +13,9 @@ from curvesieve.core.metrics.machine_words import (
     count_bits,
     unsigned,
 )
-from curvesieve.core.metrics.point_sets import size_of
+from curvesieve.core.metrics.point_sets import SHARE, size_of
 from curvesieve.core.metrics.scratch import scratch
-from curvesieve.core.progress import Progress
+from curvesieve.core.progress import Progress, in_shares
 
 # Four levels of LANES above words of 64 bits hold 2^26 heights.
 _LEVELS = 4
@@ -26,9 +26,13 @@ def count_in_rectangles(points: Ints32, boxes: Ints32, counts: Ints32, progress:
     progress.check()
     size = size_of(points)
     stride = ((size >> 6) + LANES) & -LANES
-    sums = scratch("sums", np.int32, _LEVELS * stride)
-    sums.fill(0)
-    _sweep(points[1], size, boxes, counts, np.zeros(stride, np.int64), sums, stride)
+
+    def sweep(part: slice) -> None:
+        sums = scratch("sums", np.int32, _LEVELS * stride)
+        sums.fill(0)
+        _sweep(points[1], size, boxes[part], counts[part], np.zeros(stride, np.int64), sums, stride)
+
+    in_shares(sweep, len(boxes), SHARE)
 
 
 @kernel
@@ -41,7 +45,7 @@ def _sweep(
     rounded down to whole groups. An entry of `sums` counts the marks under earlier entries of its group.
     The points between the rounded and the true edges are compared directly.
     """
-    left = right = 0
+    left = right = boxes[0, 0] & -LANES
     for box in range(len(boxes)):
         start, stop, bottom, top = boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3]
         while right + LANES <= stop:

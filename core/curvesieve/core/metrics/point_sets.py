@@ -14,6 +14,8 @@ from curvesieve.core.metrics.scratch import scratch
 
 _WORDS = 8
 SMALL_SET = WORD * _WORDS
+SHARE = 50_000
+"""One pass over fewer points or boxes than this is too short to hand to another core."""
 
 
 def size_of(points: Ints32) -> int:

@@ -9,11 +9,13 @@ from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.kernels import inlined, kernel
 from curvesieve.core.metrics.machine_words import WORD, close_bits, count_bits, lowest_bit, unsigned
 from curvesieve.core.metrics.series import Series
-from curvesieve.core.progress import Progress
+from curvesieve.core.progress import CORES, Progress, side_by_side
 
 # Blocks of WORD rows are first tried this many at a time.
 _LEAP = 32
 _AT_ONCE = 3
+# Templates: for a further core to pay, and between two looks at whether to stop.
+_WORTH_A_CORE, _PER_TURN = 2000, 512
 
 
 def count_lines(series: Series, diagonal: bool, progress: Progress) -> tuple[int, Ints]:
@@ -27,16 +29,25 @@ def count_lines(series: Series, diagonal: bool, progress: Progress) -> tuple[int
     values = np.full((blocks + _LEAP + 2) * WORD, np.inf)
     values[: len(series.values)] = series.values
     lows, highs = (_extremes(values, series.m, pick) for pick in (np.min, np.max))
-    lines, began = np.zeros(size + 1, np.int64), np.zeros(WORD, np.int64)
-    changes = np.empty(WORD * WORD + _AT_ONCE, np.int64)
-    points, slope = 0, int(diagonal)
-    for band in range(blocks - 1):
-        progress.check()
-        points += _scan_band(
-            values, series.m, series.r, lows, highs, band, slope, blocks - band * slope, lines, began, changes
-        )
+    m, r, slope = series.m, series.r, int(diagonal)
+    hands = max(min(CORES, size // _WORTH_A_CORE), 1)
+    turns = hands * -(-size // _PER_TURN)
+
+    def scan(hand: int) -> tuple[int, Ints]:
+        # Diagonals shorten from band to band, so each turn takes its bands from all over the matrix.
+        lines, began = np.zeros(size + 1, np.int64), np.zeros(WORD, np.int64)
+        changes, points = np.empty(WORD * WORD + _AT_ONCE, np.int64), 0
+        for first in range(hand, turns, hands):
+            progress.check()
+            points += _scan_bands(
+                values, m, r, lows, highs, first, turns, slope, blocks, lines, began, changes
+            )
+        return points, lines
+
+    found = side_by_side(scan, range(hands))
+    lines = np.sum([lines for _, lines in found], axis=0)
     lines[:2] = 0
-    return points, lines
+    return sum(points for points, _ in found), lines
 
 
 def _extremes(values: Floats, m: int, pick: Callable[..., Floats]) -> Floats:
@@ -47,6 +58,29 @@ def _extremes(values: Floats, m: int, pick: Callable[..., Floats]) -> Floats:
 
 
 @kernel
+def _scan_bands(
+    values: Floats,
+    m: int,
+    r: float,
+    lows: Floats,
+    highs: Floats,
+    first: int,
+    step: int,
+    slope: int,
+    blocks: int,
+    lines: Ints,
+    began: Ints,
+    changes: Ints,
+) -> int:
+    points = 0
+    for band in range(first, blocks - 1, step):
+        points += _scan_band(
+            values, m, r, lows, highs, band, slope, blocks - band * slope, lines, began, changes
+        )
+    return points
+
+
+@inlined
 def _scan_band(
     values: Floats,
     m: int,

@@ -20,7 +20,10 @@ from curvesieve.core.metrics.point_sets import (
     size_of,
 )
 from curvesieve.core.metrics.scratch import scratch
-from curvesieve.core.progress import Progress
+from curvesieve.core.progress import Progress, side_by_side
+
+_WORTH_A_CORE = 10_000
+"""Boxes in a half."""
 
 
 def count_in_cuboids(points: Ints32, boxes: Ints32, counts: Ints32, progress: Progress) -> None:
@@ -52,9 +55,18 @@ def _count_standing(points: Ints32, boxes: Ints32, spare: Ints32, progress: Prog
         add_at(counts, flat_rows, found)
         del found
     del ranks, flat, flat_rows
-    for half, part in (lower, slice(0, lower_end)), (upper, slice(split, upper_end)):
+
+    def descend(branch: tuple[Ints32, slice]) -> None:
+        half, part = branch
         if part.start < part.stop:
             add_at(counts, rows[part], _count_standing(half, spare[part], boxes[part], progress))
+
+    branches = (lower, slice(0, lower_end)), (upper, slice(split, upper_end))
+    if min(lower_end, upper_end - split) > _WORTH_A_CORE:
+        side_by_side(descend, branches)
+    else:
+        for branch in branches:
+            descend(branch)
     return counts
 
 
