@@ -99,6 +99,30 @@ def test_with_several_inputs_a_spike_rejects_only_near_the_measurements(x, z, se
     assert spike.at == pytest.approx({"x": x, "z": z}, abs=1e-4)
 
 
+GRID = dict(zip("xz", np.reshape(np.meshgrid(*[np.linspace(-1, 1, 4)] * 2), (2, -1)), strict=True))
+
+
+@pytest.mark.parametrize(
+    "spike",
+    [
+        "5*exp(-(x^2 + z^2)/1e-8)",  # Where the box is first cut, so that no cell holds a turn.
+        "4/(1 + ((x - 0.1)^2 + (z - 0.05)^2)/0.01) + 0.4*tanh(2000*(x - 0.66))*z",
+        "5*exp(-((z - 0.6)/0.4)^2)*exp(-((x - 0.1)/0.03)^2) + 0.1*exp(-((x - 0.7)^2 + (z + 0.7)^2)/1e-8)",
+        "if((x - 0.1)^2 + (z - 0.6)^2 < 1e-8, 5, 0) + if(x > z + 0.3, 0.1, 0) + if(x + z < -1, 0.1, 0)",
+        "if(x + z > 0.7, if(x - z > -0.5, if(x < 0.101, 5, 0), 0), 0)",
+    ],
+)
+def test_a_spike_between_the_usual_lines_is_found_beside_sharper_features(spike):
+    assert verdict_of(f"x + z + {spike}", evidence_of(GRID, GRID["x"] + GRID["z"])).status == "rejected"
+
+
+def test_a_peak_that_the_data_show_does_not_hide_a_lower_one_that_they_lack():
+    real = "z + 3*exp(-((x - 0.8)/0.04)^2)"
+    evidence = noisy(real, 1000, 0.02, "xz")
+    assert kinds(real, evidence) == []
+    assert "spike fault" in kinds(f"{real} + 2.7*exp(-((x - 0.3)^2 + (z - 0.7)^2)/4e-4)", evidence)
+
+
 def test_ten_inputs_and_many_rows_are_decided():
     names = [f"x{k}" for k in range(10)]
     text = "sin(20*x0) + 0.01*" + "*".join(names)

@@ -70,17 +70,17 @@ def cover_turns(
     zones: Floats,
     swing: float,
     tolerance: float,
-    sharpest: Floats,
-    shares: Floats,
-) -> int:
-    """Cut cells until none can hide a turn, and give the number left.
+    settled: Floats,
+    axes: Ints,
+) -> tuple[int, int]:
+    """Cut cells until none can hide a turn or `settled` is full. Gives the numbers left and settled.
 
     A cell is settled when its values differ by at most `swing`, or its slopes show that along every input it
-    turns back by at most `tolerance`. For each input, `sharpest` keeps the narrowest cell that was not
-    settled along it, and `shares` that cell's share of the range. A narrow peak must leave one there.
+    turns back by at most `tolerance`. So every peak is near the highest corner of such a cell. They are kept
+    with the end of each input at which the target is lower first, and in `axes` the input that was cut finest.
     """
-    bounds, leaves = machine.bounds, machine.leaves
-    while count > 0 and fuel[0] > 0:
+    bounds, leaves, kept = machine.bounds, machine.leaves, 0
+    while count > 0 and fuel[0] > 0 and kept < len(settled):
         fuel[0] -= machine.cost
         cell = cells[count - 1]
         flags = enclose(machine, cell, target)
@@ -94,16 +94,16 @@ def cover_turns(
         if worst < 0 and flags & ~TYPED_STEP and bounds[target, 1] - bounds[target, 0] > swing:
             inputs = flags >> BLAME if flags >> BLAME else machine.depends[target]
             worst = widest(cell, grain, inputs)
-        if worst >= 0 and len(zones):
+        if len(zones):
             fuel[0] -= len(zones) // 16
-            worst = worst if meets_any(cell, zones, leaves) else -1
+            if not meets_any(cell, zones, leaves):
+                count -= 1
+                continue
         if worst < 0:
-            count -= 1
+            axes[kept] = _orient(machine, target, cell, grain, settled[kept])
+            count, kept = count - 1, kept + (axes[kept] >= 0)
             continue
         width = share(cell, grain, worst)
-        if width < shares[worst]:
-            shares[worst] = width
-            copy_cell(cell, sharpest[worst])
         # Wide inputs that matter about as much loosen the slope too, and a peak must be cornered in all.
         axis, least = worst, -1.0
         for row in range(len(leaves)):
@@ -116,7 +116,21 @@ def cover_turns(
                 axis = k
         cut(cell, cells[count], axis)
         count += 1
-    return count
+    return count, kept
+
+
+@subkernel
+def _orient(machine: Machine, target: int, cell: Floats, grain: Floats, oriented: Floats) -> int:
+    """Copy the cell just enclosed with its lower ends first, and give the input cut finest, or -1 if none is."""
+    copy_cell(cell, oriented)
+    finest, least = -1, 1.0
+    for row in range(len(machine.leaves)):
+        k, slope = machine.leaves[row], machine.slopes[row, target]
+        if slope >= 0 and machine.bounds[slope, 1] < -machine.bounds[slope, 0]:
+            oriented[k, 0], oriented[k, 1] = cell[k, 1], cell[k, 0]
+        if cell[k, 1] - cell[k, 0] < grain[k, 1] and share(cell, grain, k) < least:
+            finest, least = k, share(cell, grain, k)
+    return finest
 
 
 @subkernel

@@ -1,6 +1,7 @@
 """What a rule claims, and where."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -52,27 +53,16 @@ class Clause:
     def region(self) -> dict[str, tuple[float, float]] | None:
         """The condition as a closed range for each input it names, or None if it is no such box."""
         box: dict[str, tuple[float, float]] = {}
-        pending = [] if self.condition is None else [(self.condition, True)]
-        while pending:
-            node, holds = pending.pop()
-            match node:
-                case Call("not", (inner,)):
-                    pending.append((inner, not holds))
-                    continue
-                case Call("and" | "or" as word, parts) if holds == (word == "and"):
-                    pending += [(part, holds) for part in parts]
-                    continue
-                case Call("<" | "<=" | ">" | ">=" as sign, (Name(name), Number(value))):
-                    below = ("<" in sign) == holds
-                case Call("<" | "<=" | ">" | ">=" as sign, (Number(value), Name(name))):
-                    below = (">" in sign) == holds
-                case Call("==", (Name(name), Number(value))) if holds:
-                    pending += [(Call(sign, node.arguments), True) for sign in ("<=", ">=")]
-                    continue
+        for pair in orderings(self.condition) if self.condition else ():
+            match pair:
+                case Name(name), Number(value):
+                    least, most = -math.inf, value
+                case Number(value), Name(name):
+                    least, most = value, math.inf
                 case _:
                     return None
-            low, high = box.get(name, (-math.inf, math.inf))
-            box[name] = (low, min(high, value)) if below else (max(low, value), high)
+            low, high = box.get(name, (least, most))
+            box[name] = max(low, least), min(high, most)
         return box
 
 
@@ -82,3 +72,21 @@ class Rule:
 
     text: str
     clauses: tuple[Clause, ...]
+
+
+def orderings(condition: Node) -> Iterator[tuple[Node, Node] | None]:
+    """The pairs, smaller first, that a condition puts in order, and None for each part that says something else."""
+    pending = [(condition, True)]
+    while pending:
+        node, holds = pending.pop()
+        match node:
+            case Call("not", (inner,)):
+                pending.append((inner, not holds))
+            case Call("and" | "or" as word, parts) if holds == (word == "and"):
+                pending += [(part, holds) for part in parts]
+            case Call("<" | "<=", (a, b)) | Call(">" | ">=", (b, a)):
+                yield (a, b) if holds else (b, a)
+            case Call("==", (a, b)) if holds:
+                yield from ((a, b), (b, a))
+            case _:
+                yield None

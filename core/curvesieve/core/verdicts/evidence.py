@@ -20,6 +20,8 @@ BINS = 40
 MOST_ROWS = 2048
 """With several inputs, this many rows drawn at random stand for all."""
 _ANCHORS = 3
+_NEEDLE = 0.1
+"""A peak on a setting must be borne out by that measurement if it is narrower than this share of a gap."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,18 @@ class Track:
     order: Ints
     positions: Floats
     """The input in the evidence's rows, taken in this `order`."""
+
+    def windows(self, x: Floats) -> Floats:
+        """Four rows: the ends of each position's gap, and of its bin or, among few settings, of a needle."""
+        edges, gaps = self.edges, self.settings.searchsorted(x)
+        left, right = edges[gaps], edges[gaps + 1]
+        if self.stride:
+            low = np.minimum(x - self.reach, edges.take(gaps - self.stride, mode="clip"))
+            high = np.maximum(x + self.reach, edges.take(gaps + 1 + self.stride, mode="clip"))
+        else:
+            reach = _NEEDLE * np.minimum(right - left, self.spacing)
+            low, high = x - reach, x + reach
+        return np.array([left, right, np.maximum(low, edges[0]), np.minimum(high, edges[-1])])
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from curvesieve.core.arrays import Floats
+from curvesieve.core.arrays import Bools, Floats
 from curvesieve.core.numerics.evaluator import evaluate, evaluate_steps
 from curvesieve.core.numerics.program import NUMBER, OPCODES
 from curvesieve.core.verdicts.evidence import Evidence
@@ -14,8 +14,6 @@ from curvesieve.core.verdicts.subject import Subject
 from curvesieve.core.verdicts.support import Support, Swings
 from curvesieve.core.verdicts.tracing import Trace
 
-_NEEDLE = 0.1
-"""A peak on a setting must be borne out by that measurement if it is narrower than this share of a gap."""
 _GUARD, _GUARD_SHARE = 1e-5, 1e-4
 """A guard is an added constant no larger than the first, and than this share of what it is added to."""
 _FEW_TURNS = 20
@@ -51,6 +49,13 @@ def features_of(trace: Trace, subject: Subject, evidence: Evidence, support: Sup
     return _Turns(trace, subject, evidence, support).features() if trace.turns else []
 
 
+def prominences(values: Floats, ends: Floats, is_peak: Bools) -> Floats:
+    """Two rows: how far peaks and dips leave the band of the `ends` of their gap, and of their bin."""
+    with np.errstate(all="ignore"):
+        beyond = np.where(is_peak, values - ends, ends - values)
+        return np.minimum(beyond[::2], beyond[1::2])
+
+
 class _Turns:
     """Turn i is extreme i + 1 of the trace, between swings i and i + 1."""
 
@@ -62,20 +67,8 @@ class _Turns:
         self.y: list[float] = trace.values[1:-1].tolist()
         self.rises: list[float] = (trace.values[1:] - trace.values[:-1]).tolist()
         self.gaps: list[int] = self.track.settings.searchsorted(self.x).tolist()
-        self.windows = [self.window(turn) for turn in range(trace.turns)]
-        at_ends = subject.along(trace.line, trace.axis, [end for window in self.windows for end in window])
-        self.ends: list[list[float]] = at_ends[:, 3].reshape(-1, 4).tolist()
-
-    def window(self, turn: int) -> tuple[float, float, float, float]:
-        """The ends of a turn's gap, and those of its bin or, among few settings, of a needle."""
-        edges, gap, stride, x = self.track.edges, self.gaps[turn], self.track.stride, self.x[turn]
-        left, right = edges[gap : gap + 2].tolist()
-        reach = self.track.reach if stride else _NEEDLE * min(right - left, self.track.spacing)
-        low, high = max(edges[0], x - reach), min(edges[-1], x + reach)
-        if stride:
-            low = min(low, edges[max(0, gap - stride)])
-            high = max(high, edges[min(gap + 1 + stride, len(edges) - 1)])
-        return left, right, low, high
+        self.windows = self.track.windows(trace.positions[1:-1])
+        self.ends = subject.along(trace.line, trace.axis, self.windows.ravel())[:, 3].reshape(4, -1)
 
     def features(self) -> list[Feature]:
         trace, limits = self.trace, self.limits
@@ -103,8 +96,8 @@ class _Turns:
         for gap, group in groupby(range(len(self.x)), self.gaps.__getitem__):
             run = list(group)
             first, last = run[0], run[-1]
-            start = abs(self.y[first] - self.ends[first][0]) <= swing
-            stop = len(run) - (abs(self.y[last] - self.ends[last][1]) <= swing)
+            start = int(abs(self.y[first] - self.ends[0, first]) <= swing)
+            stop = len(run) - int(abs(self.y[last] - self.ends[1, last]) <= swing)
             if stop - start >= self.limits.turns_between and 0 < gap < len(self.track.settings):
                 runs.append(run[start:stop])
         return runs
@@ -128,30 +121,29 @@ class _Turns:
         if not swings or not swings.cyclic:
             return set()
         lengths = np.diff(self.trace.positions)
-        widths = np.array([window[1] - window[0] for window in self.windows])
-        wide = 2 * widths >= np.maximum(lengths[:-1], lengths[1:])
+        wide = 2 * (self.windows[1] - self.windows[0]) >= np.maximum(lengths[:-1], lengths[1:])
         return set(np.flatnonzero(wide & ~swings.unseen[:-1] & ~swings.unseen[1:]).tolist())
 
     def spikes(self, usual: set[int]) -> list[Feature]:
         least = self.limits.spike_warning * self.span
         heights: dict[int, tuple[float, int]] = {}
         doubted = []
-        for turn, (y, ends) in enumerate(zip(self.y, self.ends, strict=True)):
-            up = self.rises[turn] > 0
-            in_gap, in_bin = (y - max(pair) if up else min(pair) - y for pair in (ends[:2], ends[2:]))
+        values = self.trace.values
+        standing = prominences(values[1:-1], self.ends, values[1:-1] > values[:-2])
+        for turn, (in_gap, in_bin) in enumerate(standing.T.tolist()):
             if turn not in usual:
                 if in_gap > least:
                     heights[turn] = in_gap, 0
                 if in_bin > max(least, 1.1 * in_gap) and not in_gap > self.limits.spike_fault * self.span:
                     doubted.append((turn, in_bin))
         if doubted:
-            lefts, rights, sizes = np.array([(*self.windows[turn][2:], size) for turn, size in doubted]).T
+            lefts, rights, sizes = np.array([(*self.windows[2:, turn], size) for turn, size in doubted]).T
             sizes *= np.sign([self.rises[turn] for turn, _ in doubted])
             denied = self.support.denies_bumps(self.trace.axis, lefts, rights, sizes)
             heights |= {turn: (size, 2) for (turn, size), no in zip(doubted, denied, strict=True) if no}
         trace, spikes = self.trace, []
         for turn, (height, window) in sorted(heights.items(), key=lambda item: -item[1][0]):
-            low, high = map(float, self.windows[turn][window : window + 2])
+            low, high = self.windows[window : window + 2, turn].tolist()
             size = height if self.rises[turn] > 0 else -height
             is_fault = height > self.limits.spike_fault * self.span
             spikes.append(

@@ -41,13 +41,18 @@ class Neighbourhood:
         points = (
             box[:, 0] + _ALONG * (box[:, 1] - box[:, 0]) if (box[:, 0] < box[:, 1]).any() else box[:, :1].T
         )
-        centre, inverse, radius = self._ellipsoid(inputs)
-        offsets = ((self._unwarped(points) - self._origin) / self._spread)[:, inputs] - centre
         zones = self.zones[:, inputs]
         return any(
             ((zones[..., 0] <= point) & (point <= zones[..., 1])).all(axis=1).any()
-            for point in points[(offsets @ inverse * offsets).sum(axis=1) <= radius][:, inputs]
+            for point in points[self.surrounds(points, inputs)][:, inputs]
         )
+
+    def surrounds(self, points: Floats, inputs: list[int]) -> Bools:
+        """Which points lie in the ellipsoid."""
+        centre, inverse, radius = self._ellipsoid(inputs)
+        offsets = ((self._unwarped(points) - self._origin) / self._spread)[:, inputs] - centre
+        inside: Bools = (offsets @ inverse * offsets).sum(axis=1) <= radius
+        return inside
 
     def nearest(self, point: Floats, inputs: list[int]) -> Floats:
         """The measured row that is nearest in these inputs."""

@@ -1,9 +1,11 @@
 """Other ways to write a formula, with the same values and tighter enclosures."""
 
+from collections.abc import Iterator
+
 from curvesieve.core.formulas.tree import Call, Name, Node, Number, call, fold, walk
+from curvesieve.core.rules.rule import orderings
 
 _MOST_GUARDS = 50
-_BELOW, _ABOVE = ("<", "<="), (">", ">=")
 
 
 class _Labels:
@@ -53,7 +55,7 @@ def assuming(condition: Node, tree: Node) -> Node:
     label = _Labels()
     label(tree)
     clamps: dict[int, list[tuple[str, Node | float]]] = {}
-    for smaller, larger in _orderings(condition):
+    for smaller, larger in filter(None, orderings(condition)):
         limits: list[tuple[Node, str, Node | float]] = [
             (call("-", larger, smaller), "max", 0),
             (call("-", smaller, larger), "min", 0),
@@ -73,19 +75,29 @@ def assuming(condition: Node, tree: Node) -> Node:
     return fold(tree, visit)
 
 
-def _orderings(condition: Node) -> list[tuple[Node, Node]]:
-    """The pairs, smaller first, that a condition puts in order."""
-    pairs, pending = [], [(condition, True)]
-    while pending:
-        node, holds = pending.pop()
-        match node:
-            case Call("not", (inner,)):
-                pending.append((inner, not holds))
-            case Call("and" | "or" as word, parts) if holds == (word == "and"):
-                pending += [(part, holds) for part in parts]
-            case Call(sign, (a, b)) if sign in _BELOW + _ABOVE:
-                pairs.append((a, b) if (sign in _BELOW) == holds else (b, a))
-    return pairs
+def branch_margins(tree: Node) -> Iterator[Node]:
+    """For each branch of each `if`, outer ones first, a formula that is negative where the branch is taken."""
+    margins: dict[Node, Node] = {}
+    for node in reversed(walk(tree)):
+        if not isinstance(node, Call):
+            continue
+        outer = margins.get(node)
+        margins |= dict.fromkeys(node.arguments, outer) if outer else {}
+        if node.function == "if":
+            holds = fold(node.arguments[0], _margin)
+            for branch, margin in zip(node.arguments[1:], (holds, call("negate", holds)), strict=True):
+                margins[branch] = call("max", outer, margin) if outer else margin
+                yield margins[branch]
+
+
+def _margin(node: Node, margins: list[Node]) -> Node:
+    """How far a condition is from holding. Unlike its truth, this shows the way to where it does."""
+    match node:
+        case Call("<" | "<=", (smaller, larger)) | Call(">" | ">=", (larger, smaller)):
+            return call("-", smaller, larger)
+        case Call("and" | "or" | "not" as word):
+            return call({"and": "max", "or": "min", "not": "negate"}[word], *margins)
+    return call("if", node, -1, 1)
 
 
 def with_single_saturations(tree: Node) -> Node:

@@ -1,6 +1,7 @@
 """Where to trace a formula so that no oscillation or spike is missed."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from curvesieve.core.verdicts.flaws import scan_line
 from curvesieve.core.verdicts.neighbourhood import NO_ZONES
 from curvesieve.core.verdicts.proof import MOST_FAULTS, Stack, Survey, between_flaws
 from curvesieve.core.verdicts.subject import Effort, Subject
+from curvesieve.core.verdicts.summits import Summits, into_branches
 from curvesieve.core.verdicts.support import Support
 from curvesieve.core.verdicts.tracing import Trace, stretches, trace
 
 _FEW_SETTINGS = 10
 """Fewer cannot show a cycle."""
-_SHARP = 0.3
-"""A cell narrower than this share of a range may hold a peak that the usual lines pass by."""
+_BATCH = 2048
+"""So many settled cells are searched for summits at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class Shape:
 
 
 def inspect_shape(subject: Subject, evidence: Evidence, proof: Survey) -> Shape:
-    """Trace the one input, or lines through measured rows and through the sharpest turns in the box."""
+    """Trace the one input, or lines through measured rows and through the summits in the box."""
     return _Inspection(subject, evidence, proof).run()
 
 
@@ -37,7 +39,8 @@ class _Inspection:
     def __init__(self, subject: Subject, evidence: Evidence, proof: Survey) -> None:
         self.subject, self.evidence, self.proof = subject, evidence, proof
         self.effort = Effort(subject)
-        self.support = Support(subject.program, evidence)
+        self.support = Support(subject, evidence)
+        self.summits = Summits(subject, evidence)
         self.swing = evidence.thresholds.swing * evidence.span
         self.features: list[Feature] = []
         self.complete = True
@@ -50,8 +53,7 @@ class _Inspection:
             for point in self.evidence.anchors[: None if several else 1]
             for axis in subject.free
         ]
-        lines += [(flaw.point(), flaw.axis) for flaw in proof.flaws if several and flaw.nature == "step"][-2:]
-        for point, axis in lines:
+        for point, axis in chain(lines, into_branches(subject, self.evidence) if several else ()):
             if not self.is_rejected():
                 self.follow(point, axis)
         # The whole box gets a quick look. Only what lies near the measurements can reject.
@@ -90,32 +92,29 @@ class _Inspection:
         return traced
 
     def cover(self, pieces: list[Floats], zones: Floats, last_stage: int | None) -> bool:
-        """Whether the box could be cut into cells that hide no turn. Lines go through the sharpest ones."""
+        """Whether the box could be cut into cells that hide no turn. Lines go through their summits."""
         subject, ranges = self.subject, self.subject.ranges
         effort, stack = Effort(subject), Stack(subject, pieces)
-        sharpest, shares = np.empty((len(ranges.box), *ranges.box.shape)), np.full(len(ranges.box), _SHARP)
+        settled, axes = np.empty((_BATCH, *ranges.box.shape)), np.empty(_BATCH, np.int64)
         tolerance = self.evidence.thresholds.spike_fault * self.evidence.span / 2
         while stack.count and effort.stage != last_stage and not self.is_rejected() and effort.remains():
-            before = shares.copy()
             machine = subject.machine(max(1, effort.order), max(1, effort.order))
-            stack.count = cover_turns(
+            stack.count, kept = cover_turns(
                 machine, effort.fuel, subject.target, stack.cells, stack.count, ranges.grain, zones,
-                self.swing, tolerance, sharpest, shares,
+                self.swing, tolerance, settled, axes,
             )  # fmt: skip
-            for axis in [k for k in np.argsort(shares).tolist() if shares[k] < before[k]][:2]:
-                if not self.is_rejected():
-                    self.climb(sharpest[axis], axis)
+            for point, axis in self.summits.among(settled[:kept], axes[:kept]):
+                self.climb(point, axis)
         return stack.count == 0
 
-    def climb(self, cell: Floats, first: int) -> None:
-        """Trace each input in turn from a cell, moving to the turning point beside it."""
-        point = cell.mean(axis=1)
-        for axis in [first, *(k for k in self.subject.free if k != first)]:
-            traced = self.follow(point, axis)
-            if traced.turns:
-                turns = traced.positions[1:-1]
-                nearest = turns[np.abs(turns - point[axis]).argmin()]
-                if abs(nearest - point[axis]) <= 4 * (cell[axis, 1] - cell[axis, 0]):
-                    point[axis] = nearest
-            elif axis == first:
+    def climb(self, point: Floats, first: int) -> None:
+        """Trace a summit. If it only warns, go on to its very tip by tracing each input in turn."""
+        known = len(self.features)
+        for axis in [first, *(k for k in self.subject.free if k != first), first]:
+            if self.is_rejected():
                 return
+            turns = self.follow(point, axis).positions[1:-1]
+            if len(self.features) == known:
+                return
+            if len(turns):
+                point[axis] = turns[np.abs(turns - point[axis]).argmin()]

@@ -10,6 +10,7 @@ from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.tree import Call, Node, Number
 from curvesieve.core.numerics.derivatives import extend_with_slopes, slope_templates
 from curvesieve.core.numerics.enclosures import INPUT_BITS, Machine, build_machine, enclose_boxes
+from curvesieve.core.numerics.evaluator import evaluate_steps
 from curvesieve.core.numerics.program import OPCODES, Program, assemble
 from curvesieve.core.progress import Progress
 from curvesieve.core.verdicts.ranges import Ranges
@@ -84,6 +85,14 @@ class Subject:
         boxes = line[np.newaxis].repeat(len(positions), axis=0)
         boxes[:, axis, 0] = boxes[:, axis, 1] = positions
         return self.probe(boxes)
+
+    def values(self, points: Floats, axis: int | None = None, moved: Floats | None = None) -> Floats:
+        """Plain values at many points, which have the inputs first, perhaps with one input moved."""
+        if moved is not None:
+            points = points.copy()
+            points[axis] = moved
+        inputs = dict(zip(self.program.inputs, points.reshape(len(points), -1), strict=True))
+        return evaluate_steps(self.program, inputs, np.array([self.target])).reshape(points.shape[1:])
 
     def unit(self) -> float:
         """The steps in a unit of work."""

@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from curvesieve.core.arrays import Bools, Floats
-from curvesieve.core.numerics.evaluator import evaluate
-from curvesieve.core.numerics.program import Program
 from curvesieve.core.verdicts.evidence import Evidence
+from curvesieve.core.verdicts.subject import Subject
 from curvesieve.core.verdicts.tracing import Trace
 
 FOLLOWED = 0.25
@@ -38,8 +37,8 @@ class Support:
     Every row is used with its own values of the other inputs, so this holds for scattered data too.
     """
 
-    def __init__(self, program: Program, evidence: Evidence) -> None:
-        self.program, self.evidence = program, evidence
+    def __init__(self, subject: Subject, evidence: Evidence) -> None:
+        self._values, self.evidence = subject.values, evidence
 
     def swings(self, trace: Trace) -> Swings:
         evidence, track = self.evidence, self.evidence.tracks[trace.axis]
@@ -119,11 +118,3 @@ class Support:
         residuals = np.sort(residuals[np.abs(residuals) < 1e300])
         middle = len(residuals) // 2
         return 1.48 * float(np.sort(np.abs(residuals - residuals[middle]))[middle]) if len(residuals) else 0.0
-
-    def _values(self, rows: Floats, axis: int | None = None, moved: Floats | None = None) -> Floats:
-        """The formula at rows, perhaps with one input moved."""
-        if moved is not None:
-            rows = rows.copy()
-            rows[axis] = moved
-        inputs = dict(zip(self.program.inputs, rows.reshape(len(rows), -1), strict=True))
-        return evaluate(self.program, inputs).reshape(rows.shape[1:])
