@@ -24,13 +24,14 @@ def test_engineering_curves_need_no_start(name):
     assert all(is_found(name, seed, noise) for seed, noise in enumerate([0, 0.01, 0.01]))
 
 
-def test_weighted_constants_and_covariance_match_linear_algebra():
+def test_weighted_constants_and_their_errors_match_linear_algebra():
     weights = np.random.default_rng(1).uniform(0.1, 10, len(T))
     result = fit_text("c*t^2 + b*t + a", LINE, weights=weights)
     expected, covariance = np.polyfit(T, LINE.response, 2, w=np.sqrt(weights), cov=True)
     assert list(values(result).values()) == pytest.approx(expected, rel=1e-9)
-    assert result.covariance == pytest.approx(covariance, rel=1e-9)
-    assert result.constants["b"].stderr == pytest.approx(covariance[1, 1] ** 0.5)
+    assert [c.stderr for c in result.constants.values()] == pytest.approx(
+        np.diag(covariance) ** 0.5, rel=1e-9
+    )
     assert result.freedom == 17
 
 

@@ -1,4 +1,5 @@
 import math
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +10,7 @@ from curvesieve.core.formulas.formula import Scope, bind
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import assemble
 from curvesieve.core.progress import Cancelled, Progress
+from curvesieve.core.verdicts.cancelling import without_holes
 from curvesieve.core.verdicts.judge import judge, passes
 from curvesieve.core.verdicts.thresholds import Thresholds
 from tests.naive.formulas import random_tree
@@ -102,7 +104,10 @@ def test_faults_are_located(text, kind, place):
     ],
 )
 def test_a_stretch_without_values_is_given_from_end_to_end(text, stretch):
-    assert verdict_of(text, evidence_of({"x": X}, X)).findings[0].stretch == pytest.approx(stretch, abs=2e-3)
+    ends = re.search(
+        r"from x = (\S+) to ([^,]+),", verdict_of(text, evidence_of({"x": X}, X)).findings[0].message
+    )
+    assert tuple(map(float, ends.groups())) == pytest.approx(stretch, abs=2e-3)
 
 
 def test_a_hole_that_is_filled_with_the_wrong_value_warns():
@@ -140,12 +145,41 @@ def test_two_inputs_are_proven_over_the_box(text, expected):
     )
 
 
-def test_a_whole_line_of_removable_points_is_never_a_fault():
-    text = "(x - z)/ln(x/z)"
-    assert summary(verdict_of(text, own_evidence(text, 1, 2, 11, XZ))) == (
-        "undecided",
-        ("undefined", "warning"),
+CANCELLING = [
+    "(x - z)/ln(x/z)", "3*(z - x)/(log10(x) - log10(z))*w", "(x/z - 1)/log2(x/z)", "ln(x - z + 1.5)/(x - z + 0.5)",
+    "(x - w - z + v)/ln((x + 2 - w)/(z + 2 - v))", "log1p(x/z - 1)/(z - x)", "sin(9*(x - z))/(x - z)",
+    "tanh(x*z - 2)/(x*z - 2)", "(x - z)/(exp(x - z) - 1)", "(1 - exp(z - x))/sinh(x - z)", "tan(x - z)/expm1(z - x)",
+    "x/(z - x)*(exp(-x*w) - exp(-z*w))",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("text", CANCELLING)
+def test_a_surface_of_removable_points_only_warns(text):
+    formula = formula_of(text)
+    evidence = own_evidence(text, 1, 2, 11, sorted(formula.inputs))
+    assert summary(judge(formula, evidence)) == ("accepted", ("undefined", "warning"))
+    assert passes(formula, evidence)
+    points = dict(zip("xzwv", np.random.default_rng(0).uniform(1, 2, (4, 50)), strict=True))
+    typed, smooth = (
+        evaluate(assemble(t, "xzwv"), points) for t in (formula.tree, without_holes(formula.tree))
     )
+    assert smooth == pytest.approx(typed, rel=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "status"),
+    [
+        ("(x - z)/ln(x/z)", "increasing in x", "accepted"),
+        ("(x - z)/ln(x/z)", "y <= 1.99", "rejected"),
+        ("if(abs(x - z) < 1e-6, x, (x - z)/ln(x/z))", "y > 0", "accepted"),
+        ("(x - z + 1e-9)/ln(x/z)", "y > -1e99", "rejected"),
+        ("(x - z)/ln(x/z) + 3*exp(-((x - 1.33)^2 + (z - 1.34)^2)/1e-8)", "y > 0", "rejected"),
+        ("(x - z)/ln(x/z) + 1e-9*ln((x - 1.93)^2 + (z - 1.81)^2 - 1e-9)", "y > 0", "rejected"),
+        ("(x^2 - z^2)/(x - z)", "y > 0", "undecided"),
+    ],
+)
+def test_cancelling_a_hole_hides_no_fault(text, rule, status):
+    assert verdict_of(text, own_evidence(text, 1, 2, 6, XZ), rule).status == status
 
 
 @pytest.mark.parametrize(

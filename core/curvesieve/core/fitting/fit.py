@@ -49,8 +49,6 @@ class Fit:
 
     formula: Formula
     constants: Mapping[str, Estimate]
-    covariance: Floats
-    """In the order of `constants`, with NaN in the rows and columns of those without a standard error."""
     notes: tuple[str, ...]
     freedom: int
     """The rows less the constants that they determine."""
@@ -72,9 +70,8 @@ def fit(
     progress = progress or Progress()
     free, fixed = _split(formula, constants)
     estimates = {name: Estimate(fixed.get(name, math.nan), math.nan) for name in formula.constants}
-    covariance = np.full((len(estimates), len(estimates)), math.nan)
     if not free:
-        return Fit(fill(formula, fixed), estimates, covariance, (), len(sample), None)
+        return Fit(fill(formula, fixed), estimates, (), len(sample), None)
     starts = {constant.name: constant.start for constant in free if constant.start is not None}
     with np.errstate(all="ignore"):
         problem = _pose(formula, sample, free, fixed, weights)
@@ -92,15 +89,11 @@ def fit(
         estimates.update(
             zip(names, map(Estimate, optimum.values.tolist(), found.errors.tolist()), strict=True)
         )
-        factor = np.where(found.undetermined[:, np.newaxis], math.nan, found.factor)
-        places = [formula.constants.index(name) for name in names]
-        if found.rank:
-            covariance[np.ix_(places, places)] = factor @ factor.T
         notes += statements(names, optimum.values, found, formula.constants)
     filled = fill(formula, {name: estimate.value for name, estimate in estimates.items()})
     inverse = formula.inverse if isinstance(formula, Equation) else None
     solution = Solution(problem, optimum.values, found, inverse)
-    return Fit(filled, estimates, covariance, tuple(notes), len(problem) - found.rank, solution)
+    return Fit(filled, estimates, tuple(notes), len(problem) - found.rank, solution)
 
 
 def fill(formula: Formula, values: Mapping[str, float]) -> Formula:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.fitting.constants import Constant, unused_name
 from curvesieve.core.fitting.fit import fill
 from curvesieve.core.fitting.problem import spread_rows
@@ -44,7 +45,7 @@ def free_constants(formula: Formula, taken: Collection[str] = ()) -> tuple[Formu
         if constant is None:
             constant = Constant(unused_name(f"c{len(constants) + 1}", used), node.value)
             constants.append(constant)
-            if _rounded(node.value, 4) != node.value:
+            if significant(node.value, 4) != node.value:
                 shared[abs(node.value)] = constant
         name = Name(constant.name)
         return name if constant.start == node.value else Call("negate", (name,))
@@ -72,7 +73,7 @@ def round_constants(formula: Formula, sample: Sample, axes: Sequence[Axis]) -> F
             for turn, name in enumerate(values, 1):
                 limit = (allowed * min(turn * share, 1.0))[defined]
                 for digits in range(1, 17):
-                    trial = _rounded(values[name], digits)
+                    trial = significant(values[name], digits)
                     if trial == values[name]:
                         break
                     curve = evaluate(program, {**places, **values, name: trial}, len(rows))
@@ -135,7 +136,3 @@ def _allowance(rows: Sample, curve: Floats) -> Floats:
     errors = errors[np.isfinite(errors)]
     typical = np.sqrt(np.mean(errors**2)) if len(errors) else 0.0
     return np.asarray(sizes * np.clip(ERROR_SHARE * typical, *SPAN_SHARES))
-
-
-def _rounded(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")

@@ -2,6 +2,7 @@
 
 import re
 
+from curvesieve.core.digits import significant
 from curvesieve.core.formulas.functions import BINDING, FUNCTIONS
 from curvesieve.core.formulas.printer import ATOM, Piece, number_text, operands
 from curvesieve.core.formulas.tree import Call, Name, Node, Number, call, fold
@@ -21,7 +22,7 @@ def to_latex(tree: Node, digits: int | None = None) -> str:
         if isinstance(node, Call):
             return _call(node.function, pieces)
         if isinstance(node, Number):
-            return _number(float(f"{node.value:.{digits}g}") if digits else node.value)
+            return _number(significant(node.value, digits) if digits else node.value)
         return name_latex(node.name if isinstance(node, Name) else node.text), ATOM
 
     return fold(tree, visit)[0]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from curvesieve.core.digits import significant
 from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.tree import Call, Name, Node, Number, call, fold, names
 from curvesieve.core.metrics.description_length import is_plain
@@ -24,7 +25,7 @@ def write_out(entry: Entry, inputs: Sequence[str], options: SearchOptions) -> Fo
     for value, leverage in zip(values, entry.leverages.tolist(), strict=True):
         if value and leverage:
             digits = math.floor(math.log10(abs(value))) + 1 - math.floor(math.log10(2 * allowed / leverage))
-            rounded[value] = float(f"{value:.{min(max(digits, MIN_DIGITS), 17)}g}")
+            rounded[value] = significant(value, min(max(digits, MIN_DIGITS), 17))
     values = [rounded.get(v, v) if symbol == FREE else v for symbol, v in zip(symbols, values, strict=True)]
     raw = to_tree(symbols, values, inputs)
     tree = neat if options.allows(neat := tidy(raw)) else raw

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.formulas.tree import Node, Number, call, names
+from curvesieve.core.formulas.tree import Number, call, names
 from curvesieve.core.numerics.derivatives import ZERO, differentiate
 from curvesieve.core.numerics.program import OPCODES, assemble
 from curvesieve.core.rules.rule import Bound, Clause, Trend, TurningPoints
@@ -18,7 +18,7 @@ from curvesieve.core.verdicts.limits import sides
 from curvesieve.core.verdicts.lowest import Lowest, find_lowest
 from curvesieve.core.verdicts.proof import Survey, survey
 from curvesieve.core.verdicts.ranges import point_box, point_on
-from curvesieve.core.verdicts.rewriting import assuming, with_guards, with_single_saturations
+from curvesieve.core.verdicts.rewriting import assuming, with_single_saturations
 from curvesieve.core.verdicts.subject import Effort, Subject
 from curvesieve.core.verdicts.tracing import stretches, trace
 
@@ -59,9 +59,9 @@ def applies(clause: Clause, evidence: Evidence) -> bool:
     return claim.curve == evidence.response and used <= set(evidence.ranges.names)
 
 
-def check_clause(clause: Clause, tree: Node, formula: Subject, evidence: Evidence, proof: Survey) -> Outcome:
+def check_clause(clause: Clause, formula: Subject, evidence: Evidence, proof: Survey) -> Outcome:
     """Prove or refute a clause wherever the formula has values."""
-    claim, check = clause.claim, _Check(clause, tree, formula, evidence, proof)
+    claim, check = clause.claim, _Check(clause, formula, evidence, proof)
     if not check.boxes:
         return True
     if isinstance(claim, Bound):
@@ -83,16 +83,11 @@ def first_breach(outcomes: Iterable[Outcome]) -> Outcome:
 
 
 class _Check:
-    def __init__(
-        self, clause: Clause, tree: Node, formula: Subject, evidence: Evidence, proof: Survey
-    ) -> None:
+    def __init__(self, clause: Clause, formula: Subject, evidence: Evidence, proof: Survey) -> None:
         self.evidence, self.ranges, self.span = evidence, evidence.ranges, evidence.span
         self.rounding = ROUNDING * max(self.span, *map(abs, evidence.extremes))
         self.proof, self.share = proof, 0.05 if proof.faults else 1.0
-        claim = clause.claim
-        if len(formula.free) > 1 and formula.plain.typed.any():
-            tree = with_guards(tree)
-        code = formula.program.code
+        claim, tree, code = clause.claim, formula.tree, formula.program.code
         if (code[code[code[:, 0] == OPCODES["/"], 2], 0] == OPCODES["+"]).any():
             tree = with_single_saturations(tree)
         if clause.condition and clause.region() is None and len(formula.free) > 1:

@@ -141,7 +141,8 @@ def _track(values: Floats, axis: Axis, bin_share: float, several: bool) -> Track
     spacing = float(np.median(np.diff(settings))) if len(settings) > 1 else np.inf
     stride = int(len(settings) * bin_share) if len(settings) > BINS / 2 else 0
     reach = 0.0 if axis.logarithmic else min(bin_share * float(np.ptp(settings)), 2 * stride * spacing)
-    return Track(settings, edges, spacing, stride, reach, order, positions)
+    # Among scattered rows a spike can be as broad as their zones and still touch none of them.
+    return Track(settings, edges, spacing, stride, 2 * reach if several else reach, order, positions)
 
 
 def _anchors(rows: Floats, ranges: Ranges) -> Floats:

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.formulas.tree import call
@@ -17,7 +18,7 @@ from curvesieve.core.progress import Progress
 from curvesieve.core.verdicts.flaws import LineScan
 from curvesieve.core.verdicts.limits import sides
 from curvesieve.core.verdicts.lowest import find_lowest
-from curvesieve.core.verdicts.proof import Survey, survey
+from curvesieve.core.verdicts.proof import Survey, prove
 from curvesieve.core.verdicts.ranges import Ranges, build_ranges, point_box, point_on
 from curvesieve.core.verdicts.subject import Effort, Subject, prepare
 from curvesieve.core.verdicts.wording import places, rounded_within, stretch
@@ -61,8 +62,7 @@ class Solutions:
 
 def extremes(formula: Formula, axes: Sequence[Axis], progress: Progress | None = None) -> Extremes:
     """The minimum and maximum over the part of the ranges in which the formula is defined."""
-    subject = _scaled(formula, build_ranges(axes), progress)
-    proof = survey(subject, _MOST_FAULTS)
+    subject, proof = prove(_scaled(formula, build_ranges(axes), progress), _MOST_FAULTS)
     endless = _endless(subject, proof)
     found: list[Extreme | None] = []
     notes = []
@@ -128,7 +128,7 @@ def _tidied(subject: Subject, point: Floats, sign: int) -> tuple[Floats, float]:
     point, value = point.copy(), float(subject.probe(point_box(point[np.newaxis]))[0, 3])
     for axis in subject.free:
         ends, x = subject.ranges.axes[axis], float(point[axis])
-        tried = [ends.low, ends.high, 0.0, float(f"{x:.3g}"), float(f"{x:.6g}")]
+        tried = [ends.low, ends.high, 0.0, significant(x, 3), significant(x, 6)]
         tried = [
             y for y in tried if ends.low <= y <= ends.high and abs(y - x) <= 1e-4 * (ends.high - ends.low)
         ]

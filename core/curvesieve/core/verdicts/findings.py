@@ -34,7 +34,8 @@ class Writer:
     def flaws(self, proof: Survey) -> list[Finding]:
         """With several inputs, lines cross the same surface again and again, so each kind is told once."""
         several = len(self.subject.free) > 1
-        flaws = [flaw for flaw in (several and proof.faults) or proof.flaws if flaw.nature in _KINDS]
+        flaws = (several and proof.faults) or [*proof.filled, *proof.flaws]
+        flaws = [flaw for flaw in flaws if flaw.nature in _KINDS]
         if several:
             flaws = sorted(flaws[:_MOST_WEIGHED], key=lambda flaw: not self._is_near(flaw.box()))
         told: list[Flaw] = []
@@ -109,16 +110,13 @@ class Writer:
         }[flaw.nature]
         view = self._view(flaw.axis, *(covered or (flaw.position,) * 2), narrow=bool(covered))
         severity: Severity = "fault" if flaw.is_fault else "warning"
-        return Finding(
-            _KINDS[flaw.nature], severity, ranges.named(point), message, axis.name, view, covered, safe
-        )
+        return Finding(_KINDS[flaw.nature], severity, ranges.named(point), message, axis.name, view, safe)
 
     def _feature(self, feature: Feature, safe: SafeRange | None) -> Finding:
         evidence, axis = self.evidence, self.axes[feature.axis]
         point = point_on(feature.line, feature.axis, feature.position)
         size, value = amount(abs(feature.size), evidence.unit, 3), amount(feature.value, evidence.unit)
         others = self._others(point, feature.axis)
-        covered = None
         if _KINDS[feature.nature] == "oscillation":
             covered = feature.low, feature.high
             where = (
@@ -140,7 +138,7 @@ class Writer:
             view = self._spike_view(feature)
         severity: Severity = "fault" if feature.is_fault else "warning"
         at = evidence.ranges.named(point)
-        return Finding(_KINDS[feature.nature], severity, at, message, axis.name, view, covered, safe)
+        return Finding(_KINDS[feature.nature], severity, at, message, axis.name, view, safe)
 
     def _safe_range(self, proof: Survey) -> SafeRange | None:
         if len(self.subject.free) > 1:

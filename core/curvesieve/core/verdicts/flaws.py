@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.numerics.intervals import CLASH, EMPTY, FLAGS, POLE, STEP, TYPED_STEP
 from curvesieve.core.numerics.line_walks import Suspect, next_suspect
 from curvesieve.core.verdicts.limits import sides
@@ -190,5 +191,5 @@ def _roundest(low: float, high: float, estimate: float, is_point: bool) -> float
     """A round number that a narrow stretch holds, since that is where a user put it."""
     if is_point and low <= 0 <= high:
         return 0.0
-    candidates = (float(f"{estimate:.{digits}g}") for digits in ((6, 12) if is_point else (12,)))
+    candidates = (significant(estimate, digits) for digits in ((6, 12) if is_point else (12,)))
     return next((number for number in candidates if low <= number <= high), estimate)

@@ -8,7 +8,7 @@ from curvesieve.core.rules.rule import Rule
 from curvesieve.core.verdicts.breaches import Breach, Outcome, applies, check_clause, first_breach
 from curvesieve.core.verdicts.evidence import Evidence
 from curvesieve.core.verdicts.findings import Writer
-from curvesieve.core.verdicts.proof import MOST_FAULTS, Survey, survey
+from curvesieve.core.verdicts.proof import MOST_FAULTS, Survey, prove
 from curvesieve.core.verdicts.shape import inspect_shape
 from curvesieve.core.verdicts.subject import Subject, prepare
 from curvesieve.core.verdicts.verdict import Verdict
@@ -23,15 +23,15 @@ def judge(
 ) -> Verdict:
     """Prove a formula sound over the ranges, or say where it fails. Any thread may call this."""
     subject = prepare(formula, evidence.ranges, evidence.span, evidence.thresholds.effort, progress)
+    subject, proof = prove(subject, MOST_FAULTS, evidence.nearby)
     writer = Writer(subject, evidence)
-    proof = survey(subject, MOST_FAULTS, evidence.nearby)
-    findings = writer.flaws(proof) if proof.flaws else []
+    findings = writer.flaws(proof) if proof.flaws or proof.filled else []
     doubts = [] if proof.complete else [_RIDGE if len(subject.free) > 1 and proof.has_holes else _SOUND]
     if not proof.faults:
         shape = inspect_shape(subject, evidence, proof)
         findings += writer.features(shape.features) if shape.features else []
         doubts += [] if shape.complete else ["that it has no oscillation or spike"]
-    for rule, outcome in _check_rules(rules, formula, subject, evidence, proof):
+    for rule, outcome in _check_rules(rules, subject, evidence, proof):
         if isinstance(outcome, Breach):
             findings.append(writer.breach(rule.text, outcome))
         elif not outcome:
@@ -51,18 +51,18 @@ def judge(
 def passes(formula: Formula, evidence: Evidence, rules: Sequence[Rule] = ()) -> bool:
     """Whether `judge` would accept the formula. This stops at the first fault and writes no sentences."""
     subject = prepare(formula, evidence.ranges, evidence.span, evidence.thresholds.effort)
-    proof = survey(subject, 1)
+    subject, proof = prove(subject, 1)
     if proof.faults or not proof.complete:
         return False
     shape = inspect_shape(subject, evidence, proof)
     if not shape.complete or any(feature.is_fault for feature in shape.features):
         return False
-    return all(outcome is True for _, outcome in _check_rules(rules, formula, subject, evidence, proof))
+    return all(outcome is True for _, outcome in _check_rules(rules, subject, evidence, proof))
 
 
 def _check_rules(
-    rules: Sequence[Rule], formula: Formula, subject: Subject, evidence: Evidence, proof: Survey
+    rules: Sequence[Rule], subject: Subject, evidence: Evidence, proof: Survey
 ) -> Iterator[tuple[Rule, Outcome]]:
     for rule in rules:
         clauses = [clause for clause in rule.clauses if applies(clause, evidence)]
-        yield rule, first_breach(check_clause(c, formula.tree, subject, evidence, proof) for c in clauses)
+        yield rule, first_breach(check_clause(c, subject, evidence, proof) for c in clauses)

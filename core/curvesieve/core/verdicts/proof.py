@@ -1,6 +1,7 @@
 """The proof that a formula is defined, bounded and continuous over the box of its ranges."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from curvesieve.core.numerics.box_walks import next_suspect_cell
 from curvesieve.core.numerics.cells import DEPTH
 from curvesieve.core.numerics.enclosures import BLAME
 from curvesieve.core.numerics.intervals import FLAGS, TYPED_STEP
+from curvesieve.core.verdicts.cancelling import without_holes
 from curvesieve.core.verdicts.flaws import Flaw, scan_line
 from curvesieve.core.verdicts.limits import approach
 from curvesieve.core.verdicts.neighbourhood import NO_ZONES, Neighbourhood
@@ -29,6 +31,8 @@ class Survey:
     """Whether everything but the flaws is proven sound."""
     pieces: list[Floats]
     """The box, less the slabs around flaws in which values are missing or of no use."""
+    filled: Sequence[Flaw] = ()
+    """The holes of the formula as typed, if another way to write it was surveyed."""
 
     @property
     def faults(self) -> list[Flaw]:
@@ -73,6 +77,22 @@ def survey(subject: Subject, most_faults: int | None, nearby: Neighbourhood | No
         subject, Effort(subject), ranges.line(ranges.typical, axis), axis, most_faults
     )
     return Survey(flaws, complete, between_flaws(ranges.box, flaws))
+
+
+def prove(subject: Subject, most_faults: int, nearby: Neighbourhood | None = None) -> tuple[Subject, Survey]:
+    """A survey, and the subject to go on with: the same curve without its holes, if that settles the matter."""
+    proof = survey(subject, most_faults, nearby)
+    if proof.complete or proof.faults or len(subject.free) < 2 or not (tree := without_holes(subject.tree)):
+        return subject, proof
+    smooth = subject.of(tree, subject.scale)
+    second = survey(smooth, most_faults, nearby)
+    if second.faults:
+        # The other form has limits of its own, so a fault counts only where the typed one has it too.
+        point, axis = second.faults[0].point(), second.faults[0].axis
+        flaws = scan_line(subject, Effort(subject), subject.ranges.line(point, axis), axis, most_faults)[0]
+        return subject, replace(proof, flaws=proof.flaws + flaws)
+    holes = [flaw for flaw in proof.flaws if flaw.nature in ("hole", "step")]
+    return (smooth, replace(second, filled=holes)) if second.complete else (subject, proof)
 
 
 def between_flaws(box: Floats, flaws: list[Flaw]) -> list[Floats]:

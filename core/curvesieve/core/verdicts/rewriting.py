@@ -8,12 +8,14 @@ from curvesieve.core.rules.rule import orderings
 _MOST_GUARDS = 50
 
 
-class _Labels:
+class Labels:
     """Numbers that are equal for parts that are written alike. They are negative for constant parts."""
 
     def __init__(self) -> None:
         self._by_key: dict[object, int] = {}
         self._by_node: dict[Node, int] = {}
+        self.parts: dict[int, Node] = {}
+        """One part with each label."""
 
     def __call__(self, tree: Node) -> int:
         for node in walk(tree) if tree not in self._by_node else ():
@@ -27,6 +29,7 @@ class _Labels:
             self._by_node[node] = self._by_key.setdefault(
                 key, (len(self._by_key) + 1) * (1 if varies else -1)
             )
+            self.parts.setdefault(self._by_node[node], node)
         return self._by_node[tree]
 
 
@@ -52,7 +55,7 @@ def with_guards(tree: Node) -> Node:
 
 def assuming(condition: Node, tree: Node) -> Node:
     """A tree with the same values where the condition holds, whose parts keep to what it says of them."""
-    label = _Labels()
+    label = Labels()
     label(tree)
     clamps: dict[int, list[tuple[str, Node | float]]] = {}
     for smaller, larger in filter(None, orderings(condition)):
@@ -105,7 +108,7 @@ def with_single_saturations(tree: Node) -> Node:
 
     Logistic, Hill and Langmuir terms then use `s` once, so their slopes keep their sign on the plateau.
     """
-    label = _Labels()
+    label = Labels()
     label(tree)
     written: dict[Node, Node] = {}
 

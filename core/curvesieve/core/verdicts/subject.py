@@ -45,6 +45,14 @@ class Subject:
         self.free = self._inputs = self.inputs_in(int(self.plain.depends[self.target]))
         self._machines: dict[tuple[int, int, int | None], Machine] = {}
 
+    @property
+    def tree(self) -> Node:
+        return self.program.origins[self.target]
+
+    def of(self, tree: Node, scale: float) -> "Subject":
+        """Another formula over the same ranges, with the same effort."""
+        return Subject(assemble(tree, self.ranges.names), self.ranges, scale, self.effort, self.progress)
+
     def about(self, target: int, scale: float) -> "Subject":
         """Another step of the same program, which must depend on no further inputs."""
         other = copy(self)
@@ -112,7 +120,7 @@ def prepare(
         raise InputError(f"The formula's '{missing[0]}' has neither a range nor a value.")
     subject = Subject(assemble(formula.tree, ranges.names), ranges, scale, effort, progress)
     if len(subject.free) > 1 and subject.plain.typed.any():
-        subject = Subject(assemble(with_guards(formula.tree), ranges.names), ranges, scale, effort, progress)
+        subject = subject.of(with_guards(formula.tree), scale)
     return subject
 
 

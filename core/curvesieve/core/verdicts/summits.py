@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from curvesieve.core.arrays import Bools, Floats, Ints
-from curvesieve.core.numerics.program import assemble
 from curvesieve.core.verdicts.evidence import Evidence
 from curvesieve.core.verdicts.features import prominences
 from curvesieve.core.verdicts.lowest import find_lowest
@@ -73,9 +72,8 @@ def into_branches(subject: Subject, evidence: Evidence) -> Iterator[tuple[Floats
     """Lines through each branch of a typed `if` that no anchor lies in, since it may be a narrow pulse."""
     if not subject.plain.typed.any():
         return
-    ranges = subject.ranges
-    for margin in islice(branch_margins(subject.program.origins[subject.target]), _MOST_BRANCHES):
-        outside = Subject(assemble(margin, ranges.names), ranges, 1, subject.effort, subject.progress)
+    for margin in islice(branch_margins(subject.tree), _MOST_BRANCHES):
+        outside = subject.of(margin, 1)
         if not (outside.values(evidence.anchors.T) < 0).any():
-            deepest = find_lowest(outside, [ranges.box], 1, 0, 0.5, enough=0.0, share=0.1)
+            deepest = find_lowest(outside, [subject.ranges.box], 1, 0, 0.5, enough=0.0, share=0.1)
             yield from ((deepest.point, axis) for axis in outside.free if deepest.value < 0)

@@ -21,8 +21,6 @@ class Finding:
     """The input along which it shows best."""
     view: tuple[float, float]
     """A range of that input in which it can be seen plainly."""
-    stretch: tuple[float, float] | None = None
-    """The range of that input that it covers, if more than a point."""
     safe_range: tuple[str, float, float] | None = None
     """A narrower range of one input that avoids it."""
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.numerics.axis import Axis
 
 _MOST_NAMED = 6
@@ -11,7 +12,7 @@ _MOST_NAMED = 6
 
 def amount(value: float, unit: str = "", digits: int = 4) -> str:
     """A number with its unit, written out in full up to a million."""
-    rounded = float(f"{value:.{digits}g}") + 0.0
+    rounded = significant(value, digits) + 0.0
     text = f"{rounded:.{max(digits, 6)}g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
     return f"{text} {unit}" if unit else text
 
@@ -52,5 +53,5 @@ def times(count: int, exact: bool = True) -> str:
 def rounded_within(one: float, other: float) -> float:
     """A number with few digits between two."""
     low, high = sorted((one, other))
-    candidates = (float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(1, 18))
+    candidates = (significant(low / 2 + high / 2, digits) for digits in range(1, 18))
     return next((number for number in candidates if low <= number <= high), low)
