@@ -19,8 +19,7 @@ from curvesieve.core.tables.reading import examine, prepare, read_table
 @pytest.fixture
 def small_pages(monkeypatch):
     monkeypatch.setattr(text_rows, "FOLD_FROM", 0)
-    for module in (text, text_rows):
-        monkeypatch.setattr(module, "PIECE_BYTES", 6000)
+    monkeypatch.setattr(text, "PIECE_BYTES", 6000)
 
 
 def untidy_log(generator):
@@ -97,7 +96,7 @@ def test_the_kernel_reads_a_cell_as_the_rules_do_or_not_at_all():
     page = cut_page("".join(f"1;{cell}\n" for cell in cells).encode(), ";", 2)
     values = np.empty(len(cells))
     for mark in ".,":
-        unread = set(page.cells(1).read_numbers(mark, values).tolist())
+        unread = set(page.cells(1, slice(None)).read_numbers(mark, values).tolist())
         assert len(unread) < 0.7 * len(cells)
         for row, cell in enumerate(cells):
             assert (

@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from curvesieve.core.progress import Progress
+from curvesieve.core.tables.building import Draft
 from curvesieve.core.tables.column_cells import Body, ColumnCells
-from curvesieve.core.tables.columns import ColumnReader, Draft, Question
+from curvesieve.core.tables.columns import ColumnReader, Question
 from curvesieve.core.tables.headings import UNITS_LABEL, headers
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.options import ReadOptions
@@ -65,7 +66,7 @@ def assemble(
         )
     indexes = block.columns if block.columns and not sideways else range(len(names))
     columns = [ColumnCells(body, index) for index in indexes]
-    reader = ColumnReader(columns, options, options.separator, notes)
+    reader = ColumnReader(columns, options, notes)
     stated = heading.names.cell if heading.names and not sideways else names.__getitem__
     columns = [cells for cells in columns if stated(cells.index) != "" or not reader.is_empty(cells)]
     drafts = []

@@ -1,17 +1,28 @@
 """Tables from columns that are already in memory."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from curvesieve.core.errors import InputError
-from curvesieve.core.tables.columns import Draft
 from curvesieve.core.tables.dates import EPOCH
 from curvesieve.core.tables.names import identifier, split_header
 from curvesieve.core.tables.table import Column, Kind, Table
 from curvesieve.core.tables.units import same_unit
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A column before it has an identifier."""
+
+    header: str
+    unit: str
+    kind: Kind
+    values: NDArray[Any]
+    question: str = ""
 
 
 def name_columns(drafts: Iterable[Draft]) -> tuple[Column, ...]:

@@ -1,6 +1,6 @@
-"""Machine instructions that look at several bytes of text at once, for the kernels that read tables.
+"""Machine instructions that look at many bytes of text at once, for the kernels that read tables.
 
-None checks its bounds, so the text must end with `PADDING`.
+None checks its bounds, so the text must start and end with `PADDING`.
 """
 
 from typing import Any
@@ -11,8 +11,6 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from curvesieve.core.kernels import inlined
-
 Bytes = NDArray[np.uint8]
 Address = int
 """Where a text lies. Unlike an array, it is passed on without counting references, which is slow."""
@@ -21,22 +19,25 @@ Address = int
 signed: Any = np.int64
 unsigned: Any = np.uint64
 
-EACH_BYTE = 0x0101010101010101
-_LANES = 32
-PADDING = b"\n" * (_LANES + 1)
+PADDING = b"\n" * 66
 _BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
 
 
-def _load(builder: Any, arguments: Any, kind: Any) -> Any:
-    start = builder.inttoptr(arguments[0], _BYTE.as_pointer())
-    return builder.load(builder.bitcast(builder.gep(start, [arguments[1]]), kind.as_pointer()), align=1)
+def _load(builder: Any, text: Any, position: Any, kind: Any) -> Any:
+    start = builder.inttoptr(text, _BYTE.as_pointer())
+    return builder.load(builder.bitcast(builder.gep(start, [position]), kind.as_pointer()), align=1)
+
+
+def _in_each_lane(builder: Any, value: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), builder.trunc(value, _BYTE), _WORD(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 def _byte_at(_: Any, text: Any, position: Any) -> Any:
     """The byte at a position."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.zext(_load(builder, arguments, _BYTE), _WORD)
+        return builder.zext(_load(builder, arguments[0], arguments[1], _BYTE), _WORD)
 
     return types.int64(text, types.int64), generate
 
@@ -45,25 +46,57 @@ def _eight_bytes(_: Any, text: Any, position: Any) -> Any:
     """The bytes from a position on, with the first as the lowest."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _load(builder, arguments, _WORD)
+        return _load(builder, arguments[0], arguments[1], _WORD)
 
     return types.uint64(text, types.int64), generate
 
 
-def _ordinary_bytes(_: Any, text: Any, position: Any, mark: Any) -> Any:
-    """How many bytes, up to 32, come before the next mark or control character."""
+def _between(_: Any, text: Any, position: Any, least: Any, most: Any) -> Any:
+    """One bit for each of the 64 bytes from a position on, set if the byte is from `least` to `most`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(_BYTE, _LANES)
-        lanes = _load(builder, arguments, vector)
-        marks = builder.insert_element(vector(None), builder.trunc(arguments[2], _BYTE), _WORD(0))
-        marks = builder.shuffle_vector(marks, marks, ir.VectorType(ir.IntType(32), _LANES)(None))
-        controls = builder.icmp_unsigned("<", lanes, vector([ord(" ")] * _LANES))
-        stops = builder.or_(builder.icmp_unsigned("==", lanes, marks), controls)
-        bits = builder.zext(builder.bitcast(stops, ir.IntType(_LANES)), _WORD)
-        return builder.cttz(builder.or_(bits, _WORD(1 << _LANES)), ir.IntType(1)(0))
+        text, position, least, most = arguments
+        vector = ir.VectorType(_BYTE, 64)
+        offsets = builder.sub(_load(builder, text, position, vector), _in_each_lane(builder, least, vector))
+        span = _in_each_lane(builder, builder.sub(most, least), vector)
+        return builder.bitcast(builder.icmp_unsigned("<=", offsets, span), _WORD)
 
-    return types.int64(text, types.int64, types.int64), generate
+    return types.uint64(text, types.int64, types.int64, types.int64), generate
+
+
+def _spelled(_: Any, text: Any, stop: Any, count: Any, places: Any) -> Any:
+    """What the `count` digits before `stop` spell, as four numbers of eight digits, the highest first.
+
+    The byte before the last `places` digits is passed over.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        text, stop, count, places = arguments
+        vector = ir.VectorType(_BYTE, 32)
+
+        def among_last(number: Any) -> Any:
+            distances = vector(list(range(31, -1, -1)))
+            return builder.icmp_signed("<", distances, _in_each_lane(builder, number, vector))
+
+        fraction, whole = (_load(builder, text, builder.sub(stop, _WORD(back)), vector) for back in (32, 33))
+        lanes = builder.and_(builder.select(among_last(places), fraction, whole), vector([15] * 32))
+        lanes = builder.select(among_last(count), lanes, vector(None))
+        for digits in (1, 2, 4):  # Each round joins the neighbours into a lane twice as wide.
+            bits, number = 8 * digits, 16 // digits
+            wider = ir.VectorType(ir.IntType(2 * bits), number)
+            pairs = builder.bitcast(lanes, wider)
+            higher = builder.and_(pairs, wider([2**bits - 1] * number))
+            lower = builder.lshr(pairs, wider([bits] * number))
+            lanes = builder.add(builder.mul(higher, wider([10**digits] * number)), lower)
+        groups = [builder.extract_element(lanes, _WORD(lane)) for lane in range(4)]
+        return context.make_tuple(builder, signature.return_type, groups)
+
+    return types.UniTuple(types.uint64, 4)(text, types.int64, types.int64, types.int64), generate
+
+
+def _bit_count(_: Any, word: Any) -> Any:
+    """How many bits are set."""
+    return types.int64(types.uint64), lambda context, builder, signature, words: builder.ctpop(words[0])
 
 
 def _high_product(_: Any, left: Any, right: Any) -> Any:
@@ -78,13 +111,7 @@ def _high_product(_: Any, left: Any, right: Any) -> Any:
 
 byte_at: Any = intrinsic(_byte_at)
 eight_bytes: Any = intrinsic(_eight_bytes)
-ordinary_bytes: Any = intrinsic(_ordinary_bytes)
+between: Any = intrinsic(_between)
+spelled: Any = intrinsic(_spelled)
+bit_count: Any = intrinsic(_bit_count)
 high_product: Any = intrinsic(_high_product)
-
-
-@inlined
-def not_digits(word: Any) -> Any:
-    """The top bit of each byte that is not a digit."""
-    offsets = word ^ unsigned(0x30 * EACH_BYTE)
-    beyond_nine = (offsets & unsigned(0x7F * EACH_BYTE)) + unsigned(0x76 * EACH_BYTE)
-    return (offsets | beyond_nine) & unsigned(0x80 * EACH_BYTE)

@@ -4,26 +4,33 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from curvesieve.core.arrays import Floats, Ints, Ints32
+from curvesieve.core.arrays import Bools, Floats, Ints, Ints32
 from curvesieve.core.progress import Progress, in_parallel
+from curvesieve.core.tables import limits
 from curvesieve.core.tables.dates import LONGEST, Stamps, as_letters, read_stamps
-from curvesieve.core.tables.rows import Cell, Row, text_of
+from curvesieve.core.tables.rows import Cell, Row, kinds_of, text_of
 
 if TYPE_CHECKING:
     from curvesieve.core.tables.folds import Fold
 
 Result = TypeVar("Result")
 Place = slice | Ints
-Words = tuple[Ints, list[str], Ints32]
-"""The places of some cells, their texts without most repeats, and which of those each cell holds."""
 
 _BATCH = 20_000
 _SHAPES_SAMPLED = 40
+
+
+class Words(NamedTuple):
+    """The places of some cells, their texts without most repeats, and which of those each cell holds."""
+
+    places: Ints
+    texts: list[str]
+    which: Ints32
 
 
 class Body:
@@ -41,6 +48,11 @@ class Body:
             if row.fold
         ]
         self.folds = [_joined(list(group)) for _, group in groupby(folds, lambda each: each[1].page)]
+        self.width = max([len(row.kinds) for row in rows] + [fold.width for _, fold in self.folds])
+        # Every row will be as wide as the widest.
+        limits.check(self.count * self.width, limits.CELLS, "cells")
+        limits.check(len(rows) * self.width, limits.LOOSE_CELLS, "cells in irregular lines")
+        self.kinds = "".join([row.kinds.ljust(self.width) for row in rows])
 
     @cached_property
     def lines(self) -> Ints:
@@ -50,10 +62,6 @@ class Body:
         for place, fold in self.folds:
             lines[place] = fold.lines
         return lines
-
-    @property
-    def width(self) -> int:
-        return max([len(row.kinds) for row in self.rows] + [fold.width for _, fold in self.folds])
 
     def over_folds(self, work: Callable[[Place, "Fold"], Result]) -> Iterator[tuple[Place, Result]]:
         """Work on all cores, giving the place of each fold with its result."""
@@ -73,7 +81,7 @@ class Body:
             for index, column in columns.items():
                 cells, values = fold.cells(index), column.values[place]
                 if len(rows := cells.read_numbers(decimals[index], values)):
-                    unread.append((index, (_within(place, rows), *cells[rows].words())))
+                    unread.append((index, Words(_within(place, rows), *cells[rows].words())))
                 if not isinstance(place, slice):
                     column.values[place] = values
             return unread
@@ -91,7 +99,7 @@ class PlainNumbers:
 
     values: Floats
     unread: list[Words]
-    """The other cells of the folds."""
+    """The other cells of the folds, but for the empty ones."""
 
 
 def _joined(folds: list[tuple[slice, "Fold"]]) -> tuple[Place, "Fold"]:
@@ -101,8 +109,8 @@ def _joined(folds: list[tuple[slice, "Fold"]]) -> tuple[Place, "Fold"]:
     return np.r_[tuple(place for place, _ in folds)], folds[0][1].joined([fold for _, fold in folds[1:]])
 
 
-def _within(place: Place, rows: Ints) -> Ints:
-    return rows + int(place.start) if isinstance(place, slice) else place[rows]
+def _within(place: Place, rows: Ints | Ints32) -> Ints:
+    return rows.astype(np.int64) + int(place.start) if isinstance(place, slice) else place[rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,32 +122,37 @@ class ColumnCells:
 
     @cached_property
     def loose(self) -> list[Cell]:
-        return [row.cell(self.index) for row in self.body.rows]
+        index = self.index
+        return [row.cells[index] if index < len(row.cells) else "" for row in self.body.rows]
 
-    def sample(self, *, with_folds: bool) -> list[tuple[int, Cell]]:
-        """The loose cells with their lines and, if asked for, the first folded cell of each shape."""
+    def sample(self, *, with_folds: bool) -> tuple[Ints, list[Cell], str]:
+        """Places, cells and kinds: of the loose cells and, if asked for, the first folded one of each shape."""
 
-        def shapes(_: Place, fold: "Fold") -> list[tuple[int, Cell]]:
+        def shapes(place: Place, fold: "Fold") -> tuple[Ints, list[str]]:
             cells = fold.cells(self.index)
             rows = cells.distinct(by_shape=True)[0][:_SHAPES_SAMPLED]
-            return list(zip(fold.lines[rows].tolist(), cells[rows].texts(), strict=True))
+            return _within(place, rows), cells[rows].texts()
 
-        sample = [(row.number, cell) for row, cell in zip(self.body.rows, self.loose, strict=True)]
+        body = self.body
         if not with_folds:
-            return sample
-        sample += [cell for _, cells in self.body.over_folds(shapes) for cell in cells]
-        return sorted(sample, key=lambda item: item[0])
+            kinds = body.kinds[self.index :: body.width] if self.index < body.width else kinds_of(self.loose)
+            return body.places, self.loose, kinds
+        folded = [each for _, each in body.over_folds(shapes)]
+        places = np.concatenate([body.places, *(places for places, _ in folded)])
+        cells = [*self.loose, *(text for _, texts in folded for text in texts)]
+        cells = [cells[index] for index in places.argsort().tolist()]
+        return np.sort(places), cells, kinds_of(cells)
 
     def texts(self) -> NDArray[Any]:
         values = np.empty(self.body.count, object)
         values[self.body.places] = np.array([text_of(cell) for cell in self.loose], object)
         for place, (words, which) in self.body.over_folds(lambda _, fold: fold.cells(self.index).words()):
-            values[place] = np.array(words, object)[which]
+            values[place] = np.fromiter(words, object, len(words))[which]
         return values
 
     def numbers(self, plain: PlainNumbers, read: Callable[[Cell], float]) -> Floats:
         """Complete the values. `read` is given the loose cells and each distinct one that is not plain."""
-        plain.values[self.body.places] = [read(cell) for cell in self.loose]
+        plain.values[self.body.places] = [cell if type(cell) is float else read(cell) for cell in self.loose]
         for places, words, which in plain.unread:
             self.body.progress.check()
             plain.values[places] = np.array([read(word) for word in words])[which]
@@ -162,26 +175,33 @@ class ColumnCells:
                 values[where] = stamps.days(order)
         return Stamps(days.pop(""), days, any(stamps.zoned for _, stamps in parts))
 
-    def lines_by_text(self, chosen: NDArray[np.bool_], most: int) -> dict[str | None, Ints]:
-        """The lines of the chosen cells under their text; those past `most` distinct texts under None."""
-        loose = np.flatnonzero(chosen[self.body.places])
-        texts = [text_of(self.loose[row]) for row in loose.tolist()]
-        coded = np.empty(self.body.count, np.int32)
-        coded[self.body.places[loose]] = np.arange(len(texts))
+    def lines_by_text(self, chosen: Bools, folded: list[Words] | None, most: int) -> dict[str | None, Ints]:
+        """The lines of the chosen cells under their text; those past `most` distinct texts under None.
 
-        def folded(place: Place, fold: "Fold") -> Words:
+        `folded`, if given, has all chosen cells of the folds that are not empty.
+        """
+
+        def look_up(place: Place, fold: "Fold") -> Words:
             rows = np.flatnonzero(chosen[place])
-            return _within(place, rows), *fold.cells(self.index)[rows].words()
+            return Words(_within(place, rows), *fold.cells(self.index)[rows].words())
 
-        for _, (places, words, which) in self.body.over_folds(folded):
-            coded[places] = which + len(texts)
-            texts += words
+        if folded is None:
+            folded = [words for _, words in self.body.over_folds(look_up)]
+        rows = np.flatnonzero(chosen[self.body.places])
+        texts = [text_of(self.loose[row]) for row in rows.tolist()]
+        parts = [Words(self.body.places[rows], texts, np.arange(len(rows), dtype=np.int32)), *folded]
+        codes, numbers = np.zeros(self.body.count, np.int32), {"": 0}
+        for part in parts:
+            coded = [numbers.setdefault(text, len(numbers)) for text in part.texts]
+            if any(coded):
+                codes[part.places] = np.array(coded)[part.which]
         places = np.flatnonzero(chosen)
-        coded, lines = coded[places], self.body.lines[places]
-        firsts = np.full(len(texts), len(coded))
-        np.minimum.at(firsts, coded, np.arange(len(coded)))
-        listed = list(dict.fromkeys(texts[code] for code in np.argsort(firsts).tolist()))
-        names: list[str | None] = [*listed[:most], None]
-        numbers = {text: number for number, text in enumerate(names)}
-        groups = np.array([numbers.get(text, most) for text in texts])[coded]
-        return {text: lines[groups == number] for number, text in enumerate(names[: len(listed)])}
+        if len(numbers) == 1:
+            return {"": self.body.lines[places]}
+        texts, codes, lines = list(numbers), codes[places], self.body.lines[places]
+        found: dict[str | None, Ints] = {}
+        while len(codes) and len(found) < most:
+            same = codes == codes[0]
+            found[texts[codes[0]]] = lines[same]
+            codes, lines = codes[~same], lines[~same]
+        return found | {None: lines} if len(lines) else found

@@ -5,37 +5,40 @@ A cell is given by two positions: that of the byte before it and that of the byt
 
 from typing import Any
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from curvesieve.core.arrays import Ints32
-from curvesieve.core.kernels import inlined, kernel, subkernel
+from curvesieve.core.kernels import inlined, kernel
 from curvesieve.core.tables.byte_words import (
-    EACH_BYTE,
+    PADDING,
     Address,
     Bytes,
+    between,
+    bit_count,
     byte_at,
     eight_bytes,
-    not_digits,
-    ordinary_bytes,
     signed,
     unsigned,
 )
 
 LINE, CELLS, FIGURES, WORDS, LEAD, FLAW = FACTS = range(6)
 """What is known of a row. A figure is a cell that starts like one; `LEAD` tells which the first cell is."""
-ODD, OPEN_QUOTE = 1, 2
-"""The flaws of a row that only the rules for small files can cut."""
+STRAY_BYTES, OPEN_QUOTE, PHRASE = 1, 2, 4
+"""The flaws of a row that only the rules for small files can cut. A phrase is two words one blank apart."""
 
-_TAB, _FEED, _RETURN, _BLANK, _QUOTE, _EQUALS, _ZERO, _NINE = b'\t\n\r "=09'
-_PLUS, _SLASH = b"+/"
+_TAB, _FEED, _RETURN, _BLANK, _QUOTE, _EQUALS, _PLUS, _SLASH, _NINE = b'\t\n\r "=+/9'
+_MARGIN = len(PADDING)
+_EACH_BYTE = 0x0101010101010101
 
 
 @kernel
-def count_line_ends(data: Bytes) -> int:
-    """Line feeds, and carriage returns without one."""
+def count_lines(data: Bytes) -> int:
+    """At least as many as there are, and few more: line feeds, and carriage returns without one."""
     text = data.ctypes.data
-    count = 0
-    for position in range(len(data) - 1):
-        code = byte_at(text, position)
-        count += (code == _FEED) | ((code == _RETURN) & (byte_at(text, position + 1) != _FEED))
+    count = 1
+    for position in range(_MARGIN, len(data) - _MARGIN, 64):
+        returns = between(text, position, _RETURN, _RETURN) & ~between(text, position + 1, _FEED, _FEED)
+        count += bit_count(between(text, position, _FEED, _FEED) | returns)
     return count
 
 
@@ -44,77 +47,86 @@ def _ends_line(code: int) -> bool:
     return (code == _FEED) | (code == _RETURN)
 
 
-@subkernel
-def _closing_quote(text: Address, position: int) -> int:
-    """Where the quote at a position is closed, or else the line ends. Two quotes stand for one."""
-    while True:
-        position += 1
-        code = byte_at(text, position)
-        if _ends_line(code) or (code == _QUOTE and byte_at(text, position + 1) != _QUOTE):
-            return position
-        position += code == _QUOTE
+@inlined
+def _stops(text: Address, base: int, separator: int) -> Any:
+    """A bit for each separator, quote and control character among 64 bytes."""
+    marks = between(text, base, separator, separator) | between(text, base, _QUOTE, _QUOTE)
+    return marks | between(text, base, 0, _BLANK - 1)
+
+
+@inlined
+def _past_blanks(text: Address, position: int) -> int:
+    while byte_at(text, position) == _BLANK:
+        position += signed(trailing_zeros(~between(text, position, _BLANK, _BLANK)))
+    return position
 
 
 @kernel
-def cut_lines(data: Bytes, size: int, separator: int, bounds: Ints32, facts: Ints32) -> tuple[int, int]:
+def cut_lines(data: Bytes, separator: int, bounds: Ints32, facts: Ints32) -> tuple[int, int]:
     """Cut each line that is not empty into a row; return the numbers of rows and of lines.
 
     Cell c of row r lies between `bounds[c, r]` and `bounds[c + 1, r]`, and is empty if the line is too
-    short for it. Many bytes are searched at a time, so the cost is a few nanoseconds per cell.
+    short for it. `stops` marks what may end a cell in the 64 bytes from `base`, so a cell costs a few
+    nanoseconds however long it is.
     """
     text = data.ctypes.data
     width, at_blanks = len(bounds) - 1, separator == _BLANK
-    position = rows = lines = 0
-    while position < size:
-        bounds[0, rows] = position - 1
+    other_separator = _TAB if at_blanks else separator
+    position, rows, lines = _MARGIN, 0, 0
+    while position < len(data) - _MARGIN:
+        row = unsigned(rows)
+        bounds[0, row] = position - 1
+        base, stops = position, _stops(text, position, separator)
         cells = figures = words = lead = flaw = 0
         word_end = -2
         while True:
-            code = byte_at(text, position)
-            while (code == _BLANK) | (at_blanks & (code == _TAB)):
-                position += 1
-                code = byte_at(text, position)
-            if at_blanks and _ends_line(code):
-                break
-            start, first, quoted = position, code, code == _QUOTE
-            if quoted:
-                position = _closing_quote(text, position)
-                if byte_at(text, position) == _QUOTE:
-                    position += 1
-                else:
-                    flaw = OPEN_QUOTE
-            closed = position
-            while True:
-                step = ordinary_bytes(text, position, separator)
-                position += step
-                code = byte_at(text, position)
-                if code == separator or _ends_line(code) or (at_blanks and code == _TAB):
+            code = first = byte_at(text, position)
+            if code <= _BLANK:
+                position = _past_blanks(text, position)
+                while at_blanks and byte_at(text, position) == _TAB:
+                    position = _past_blanks(text, position + 1)
+                code = first = byte_at(text, position)
+                if at_blanks and _ends_line(code):
                     break
-                if code < _BLANK:
-                    flaw |= code != _TAB
-                    position += 1
-            filled = position > start
-            if not _PLUS <= first <= _NINE:
-                flaw |= quoted and position > closed
+            start, closed, inside = position, -1, False
+            if code == _QUOTE:
+                position += 1
+                first, inside = byte_at(text, position), True
+            while True:
+                while position - base >= 64 or not stops >> unsigned(position - base):
+                    base += 64
+                    position, stops = max(position, base), _stops(text, base, separator)
+                position += signed(trailing_zeros(stops >> unsigned(position - base)))
+                code = byte_at(text, position)
+                if (not inside and (code == separator) | (code == other_separator)) or _ends_line(code):
+                    break
+                if code == _QUOTE and (inside or position == closed):  # Two quotes stand for one.
+                    inside, closed = not inside, position + 1
+                flaw |= STRAY_BYTES * (code < _BLANK and code != _TAB)
+                position += 1
+            if inside or 0 <= closed < position:
+                flaw |= OPEN_QUOTE if inside else STRAY_BYTES
+            if position > start and _PLUS <= first <= _NINE and first != _SLASH:
+                figures += 1
+            elif position > start:
                 inner, stop = trimmed(text, start - 1, position)
-                first, filled = byte_at(text, inner), stop > inner
-            is_figure = filled & (first >= _PLUS) & (first <= _NINE) & (first != _SLASH)
-            figures += is_figure
-            if filled and not is_figure:
-                words += 1
-                flaw |= at_blanks and not quoted and start == word_end + 1  # Both may be one label.
-                word_end = position
+                first = byte_at(text, inner)
+                if stop > inner and _PLUS <= first <= _NINE and first != _SLASH:
+                    figures += 1
+                elif stop > inner:
+                    flaw |= PHRASE * (at_blanks and closed < 0 and start == word_end + 1)
+                    words, word_end = words + 1, position
             if cells == 0:
                 lead = FIGURES * figures + WORDS * words
             cells += 1
-            bounds[min(cells, width), rows] = position
+            bounds[unsigned(min(cells, width)), row] = position
             if _ends_line(code):
                 break
             position += 1
         for column in range(cells + 1, width + 1):
-            bounds[column, rows] = position
-        facts[LINE, rows], facts[CELLS, rows], facts[LEAD, rows] = lines, cells, lead
-        facts[FIGURES, rows], facts[WORDS, rows], facts[FLAW, rows] = figures, words, flaw
+            bounds[unsigned(column), row] = position
+        facts[LINE, row], facts[CELLS, row], facts[LEAD, row] = lines, cells, lead
+        facts[FIGURES, row], facts[WORDS, row], facts[FLAW, row] = figures, words, flaw
         rows += figures + words + flaw > 0
         lines += 1
         position += 1 + (code == _RETURN and byte_at(text, position + 1) == _FEED)
@@ -124,10 +136,8 @@ def cut_lines(data: Bytes, size: int, separator: int, bounds: Ints32, facts: Int
 @inlined
 def trimmed(text: Address, before: int, after: int) -> tuple[int, int]:
     """Where a cell starts and stops without its blanks and quotes."""
-    start = min(before + 1, after)
-    while start < after and byte_at(text, start) == _BLANK:
-        start += 1
-    opening = start + (byte_at(text, start) == _EQUALS)
+    start = min(_past_blanks(text, before + 1), after)
+    opening = start + 1 if byte_at(text, start) == _EQUALS else start
     if byte_at(text, opening) == _QUOTE and opening < after - 1 and byte_at(text, after - 1) == _QUOTE:
         start, after = opening + 1, after - 1
     while start < after and (byte_at(text, start) == _BLANK or byte_at(text, start) == _TAB):
@@ -138,16 +148,22 @@ def trimmed(text: Address, before: int, after: int) -> tuple[int, int]:
 
 
 @kernel
-def copy_letters(data: Bytes, before: Ints32, after: Ints32, letters: Bytes) -> int:
-    """Copy each cell to a row of `letters` as far as it fits; return the length of the longest."""
+def copy_cells(data: Bytes, before: Ints32, after: Ints32, pitch: int, letters: Bytes) -> int:
+    """Copy the trimmed cells, as lines or, given a `pitch`, cut to that many bytes and as far apart.
+
+    The result is the number of bytes in the lines, or with a pitch the length of the longest cell.
+    """
     text = data.ctypes.data
-    longest = 0
+    end = longest = 0
     for row in range(len(before)):
         start, stop = trimmed(text, signed(before[row]), signed(after[row]))
-        longest = max(longest, stop - start)
-        for index in range(min(stop - start, letters.shape[1])):
-            letters[row, unsigned(index)] = byte_at(text, start + index)
-    return longest
+        length = min(stop - start, pitch) if pitch else stop - start
+        for index in range(length):
+            letters[unsigned(end + index)] = byte_at(text, start + index)
+        if not pitch:
+            letters[end + length] = _FEED
+        end, longest = end + (pitch or length + 1), max(longest, length)
+    return longest if pitch else end
 
 
 @inlined
@@ -155,8 +171,10 @@ def _compared(text: Address, position: int, length: int, by_shape: bool) -> Any:
     """Up to eight bytes. In a shape all digits are alike, except for a zero that follows no digit."""
     word = eight_bytes(text, position) << unsigned(64 - 8 * min(length, 8))
     if by_shape:
-        digits = ~not_digits(word) >> unsigned(7) & unsigned(EACH_BYTE)
-        above_zero = ((word & unsigned(0x0F * EACH_BYTE)) + unsigned(0x0F * EACH_BYTE)) >> unsigned(4)
+        offsets = word ^ unsigned(0x30 * _EACH_BYTE)
+        beyond_nine = (offsets & unsigned(0x7F * _EACH_BYTE)) + unsigned(0x76 * _EACH_BYTE)
+        digits = ~(offsets | beyond_nine) >> unsigned(7) & unsigned(_EACH_BYTE)
+        above_zero = ((word & unsigned(0x0F * _EACH_BYTE)) + unsigned(0x0F * _EACH_BYTE)) >> unsigned(4)
         word |= (digits & (above_zero | digits << unsigned(8))) * unsigned(0xFF)  # No UTF-8 holds this byte.
     return word
 

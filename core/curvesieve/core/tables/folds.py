@@ -11,7 +11,8 @@ import numpy as np
 
 from curvesieve.core.arrays import Bools, Ints
 from curvesieve.core.tables.delimited import split_rows
-from curvesieve.core.tables.pages import Cells, Page
+from curvesieve.core.tables.page_cells import Cells
+from curvesieve.core.tables.pages import Page
 from curvesieve.core.tables.rows import Row, plain_values
 
 _SHORTEST = 8
@@ -37,7 +38,7 @@ class Fold:
         return self.page.width
 
     def cells(self, column: int) -> Cells:
-        return self.page.cells(column)[self.rows]
+        return self.page.cells(column, self.rows)
 
     def text_lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number."""
@@ -74,7 +75,7 @@ def folded_rows(page: Page, first_line: int, foldable: Bools) -> Iterator[Row]:
         while done < stop - 1:
             done += 1
             for row in opened(done - 1, done):
-                if row.kinds == kinds or done > start + _TRIES:
+                if row.pattern.figures and (row.kinds == kinds or done > start + _TRIES):
                     row.fold = Fold(page, first_line, slice(done, stop), stop - done)
                     row.end, done = first_line + int(page.lines[stop - 1]), stop
                 kinds = row.kinds

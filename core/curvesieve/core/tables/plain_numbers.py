@@ -3,29 +3,27 @@
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros
 
 from curvesieve.core.arrays import Floats, Ints32
 from curvesieve.core.kernels import inlined, kernel, subkernel
 from curvesieve.core.tables.byte_words import (
-    EACH_BYTE,
     Address,
     Bytes,
+    between,
     byte_at,
     eight_bytes,
     high_product,
-    not_digits,
     signed,
+    spelled,
     unsigned,
 )
 from curvesieve.core.tables.cutting import trimmed
 
 _PLUS, _MINUS, _ZERO, _NINE, _E, _BLANK, _APOSTROPHE, _POINT, _COMMA = b"+-09e '.,"
-_MOST_DIGITS = 19
-"""That many always fit a word."""
+_MINUS_SIGN = int.from_bytes("−".encode(), "little")
 _REACH = 290
 """Within this power of ten, no result is subnormal or infinite."""
-_WHOLE_TENS = np.array([10**power for power in range(9)], np.uint64)
 _EXACT_TWOS = 2.0 ** np.arange(-64, 12)
 _EXACT_TENS = np.array([float(10**power) for power in range(23)])
 
@@ -43,57 +41,40 @@ _WORTH = np.array([power[2] for power in _POWERS])
 
 
 @inlined
-def _value(word: Any) -> Any:
-    """The number that eight digits spell. An empty byte counts as a zero."""
-    word = (word & unsigned(0x0F * EACH_BYTE)) * unsigned(10 << 8 | 1) >> unsigned(8)
-    word = (word & unsigned(0x00FF00FF00FF00FF)) * unsigned(100 << 16 | 1) >> unsigned(16)
-    return (word & unsigned(0x0000FFFF0000FFFF)) * unsigned(10000 << 32 | 1) >> unsigned(32)
-
-
-@inlined
-def _short_number(text: Address, start: int, stop: int, decimal: int) -> float:
-    """The commonest case, in one word: up to eight digits and marks after the sign. Otherwise NaN."""
-    negative = byte_at(text, start) == _MINUS
-    length = stop - start - negative
-    if not 0 < length <= 8:
-        return np.nan
-    unused = unsigned(64 - 8 * length)
-    word = eight_bytes(text, stop - length) << unused
-    others = not_digits(word) >> unused << unused
-    places = 0
-    if others:
-        places = signed(leading_zeros(others)) >> 3
-        if others & (others - unsigned(1)) or byte_at(text, stop - 1 - places) != decimal or not places:
-            return np.nan
-        whole = (others >> unsigned(7)) - unsigned(1)
-        word = (word & whole) << unsigned(8) | word & ~whole << unsigned(8)  # Close the gap of the mark.
-    return float(signed(_value(word)) / _EXACT_TENS[unsigned(places)] * (1.0 - 2.0 * negative))
-
-
-@inlined
-def _digits(text: Address, position: int, stop: int, value: np.uint64) -> tuple[np.uint64, int]:
-    """Append the digits at a position to `value`, eight at a time; also return where they end."""
-    while True:
-        word = eight_bytes(text, position)
-        count = min(signed(trailing_zeros(not_digits(word))) >> 3, stop - position)
-        half = unsigned(32 - 4 * count)  # A shift by all 64 bits at once is not defined.
-        value = value * _WHOLE_TENS[unsigned(count)] + _value(word << half << half)
-        position += count
-        if count < 8:
-            return value, position
+def _marks(text: Address, start: int, stop: int) -> tuple[Any, int]:
+    """A bit for each byte that is no digit, the last as the highest, and how many digits end the cell."""
+    length = min(stop - start, 63)
+    marks = ~between(text, stop - 64, _ZERO, _NINE) & ~(unsigned(2**64 - 1) >> unsigned(length))
+    return marks, min(signed(leading_zeros(marks)), length)
 
 
 @subkernel
-def _first_digits(text: Address, start: int, stop: int) -> tuple[np.uint64, int]:
-    """The significant digits that fit a word, and how many more follow."""
-    value, count = unsigned(0), 0
+def _long_digits(text: Address, start: int, stop: int, decimal: int) -> tuple[np.uint64, int, int, bool]:
+    """The first 19 digits of a long or grouped number, its places, the digits dropped, and if it is grouped.
+
+    The places are -1 if this is no number.
+    """
+    digits, places, dropped, run, group, in_fraction = unsigned(0), 0, 0, 0, -1, False
     for position in range(start, stop):
         code = byte_at(text, position)
-        if _ZERO <= code <= _NINE and (count or code != _ZERO):
-            count += 1
-            if count <= _MOST_DIGITS:
-                value = value * unsigned(10) + unsigned(code - _ZERO)
-    return value, max(count - _MOST_DIGITS, 0)
+        if _ZERO <= code <= _NINE:
+            run, places = run + 1, places + in_fraction
+            if digits < unsigned(10**18):
+                digits = digits * unsigned(10) + unsigned(code - _ZERO)
+            else:
+                dropped += 1
+            continue
+        may_group = (code == _POINT) | (code == _COMMA) | (code == _BLANK) | (code == _APOSTROPHE)
+        if group < 0 and code != decimal and may_group and 0 < run <= 3 and byte_at(text, start) != _ZERO:
+            group, run = code, 3
+        if in_fraction or (group >= 0 and run != 3) or (code != decimal and code != group):
+            return digits, -1, 0, False
+        in_fraction, run = code == decimal, 0
+    if in_fraction:
+        is_complete = run > 0 or (decimal == _POINT and stop - start > 1)
+    else:
+        is_complete = run == 3 or (run > 0 and group < 0)
+    return digits, places if is_complete else -1, dropped, group >= 0
 
 
 @inlined
@@ -123,53 +104,57 @@ def _rounded(digits: np.uint64, power: int, truncated: bool) -> float:
 
 
 @kernel
-def read_plain(data: Bytes, before: Ints32, after: Ints32, decimal: int, values: Floats) -> int:
-    """Read cells such as `-1.5e3` and `1,234.5`; give NaN for all others, and return how many those are.
+def read_plain(
+    data: Bytes, before: Ints32, after: Ints32, decimal: int, values: Floats, unread: Ints32
+) -> int:
+    """Read cells such as `-1.5e3` and `1,234.5`; list the others in `unread`, and return how many those are.
 
-    The first cell with grouped digits is left unread too, so that the caller learns of the mark.
-    A cell costs 5 to 20 nanoseconds.
+    Those and the empty cells, which are not listed, give NaN. The first cell with grouped digits is listed
+    too, so that the caller learns of the mark. Up to 19 digits are read at once, in a few nanoseconds.
     """
     text = data.ctypes.data
-    unread, has_groups = 0, False
+    listed, has_groups = 0, False
     for row in range(len(values)):
         start, stop = before[row] + 1, signed(after[row])
-        values[row] = value = _short_number(text, start, stop, decimal)
-        if value == value:
-            continue
-        if not (start < stop and _PLUS <= byte_at(text, start) <= _NINE and byte_at(text, stop - 1) >= _ZERO):
-            start, stop = trimmed(text, start - 1, stop)
         sign = byte_at(text, start)
-        start += (start < stop) & ((sign == _MINUS) | (sign == _PLUS))
-        digits, position = _digits(text, start, stop, unsigned(0))
-        count, power, valid, grouped = position - start, 0, True, False
-        mark = byte_at(text, position)
-        if mark != decimal and position < stop and 0 < count <= 3 and byte_at(text, start) != _ZERO:
-            grouped = (mark == _POINT) | (mark == _COMMA) | (mark == _BLANK) | (mark == _APOSTROPHE)
-            while grouped and position < stop and byte_at(text, position) == mark:
-                digits, end = _digits(text, position + 1, stop, digits)
-                valid &= end == position + 4
-                count, position = count + 3, end
-        if position < stop and byte_at(text, position) == decimal:
-            digits, end = _digits(text, position + 1, stop, digits)
-            power = position + 1 - end
-            valid &= power < 0 or decimal == _POINT
-            count, position = count - power, end
-        dropped = 0
-        if count > _MOST_DIGITS:
-            digits, dropped = _first_digits(text, start, position)
-        if position < stop and byte_at(text, position) | 32 == _E and not grouped:
-            code = byte_at(text, position + 1)
-            first = min(position + 1 + ((code == _MINUS) | (code == _PLUS)), stop)
-            exponent, position = _digits(text, first, stop, unsigned(0))
-            valid &= 0 < position - first < 5
-            power += -signed(exponent) if code == _MINUS else signed(exponent)
-        if not valid or position != stop or count == 0 or (grouped and not has_groups):
-            value = np.nan
-            has_groups |= grouped and valid and position == stop
-        elif count <= 15 and -len(_EXACT_TENS) < power <= 0:
+        if start < stop and not (_PLUS <= sign <= _NINE and byte_at(text, stop - 1) >= _ZERO):
+            start, stop = trimmed(text, start - 1, stop)
+            sign = byte_at(text, start)
+            if start < stop and eight_bytes(text, start) & unsigned(0xFFFFFF) == _MINUS_SIGN:
+                start, sign = start + 2, _MINUS
+        if start >= stop:
+            values[row] = np.nan
+            continue
+        start += (sign == _MINUS) | (sign == _PLUS)
+        marks, places = _marks(text, start, stop)
+        power, end, mark = 0, stop, byte_at(text, stop - 1 - places)
+        if marks and mark != decimal and 0 < places < 5:
+            letter = stop - 1 - places - ((mark == _MINUS) | (mark == _PLUS))
+            if letter > start and byte_at(text, letter) | 32 == _E:
+                power = signed(spelled(text, stop, places, places)[3]) * (1 - 2 * (mark == _MINUS))
+                end = letter
+                marks, places = _marks(text, start, end)
+        count, dropped = end - start - (marks != 0), 0
+        _, high, middle, low = spelled(text, end, count, places)
+        digits = (high * unsigned(10**8) + middle) * unsigned(10**8) + low
+        is_plain = not marks or (
+            not marks & (marks - unsigned(1)) and byte_at(text, end - 1 - places) == decimal
+        )
+        if is_plain and places > 0 and count <= 24 and high < unsigned(1000):
+            power -= places if marks else 0
+        else:
+            digits, places, dropped, grouped = _long_digits(text, start, end, decimal)
+            if places < 0 or (grouped and (end < stop or not has_groups)):
+                has_groups |= grouped and places >= 0 and end == stop
+                values[row], unread[listed] = np.nan, row
+                listed += 1
+                continue
+            power += dropped - places
+        if count <= 15 and -len(_EXACT_TENS) < power <= 0:
             value = signed(digits) / _EXACT_TENS[unsigned(-power)]  # Both are exact, so it is rounded once.
         else:
-            value = _rounded(digits, power + dropped, dropped > 0)
-        unread += value != value
+            value = _rounded(digits, power, dropped > 0)
+            unread[listed] = row
+            listed += value != value
         values[row] = -value if sign == _MINUS else value
-    return unread
+    return listed

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from curvesieve.core.errors import InputError
 from curvesieve.core.tables import limits
 from curvesieve.core.tables.blocks import Block
-from curvesieve.core.tables.columns import Draft
+from curvesieve.core.tables.building import Draft
 from curvesieve.core.tables.headings import REPLICATE
 from curvesieve.core.tables.names import split_header
 from curvesieve.core.tables.notes import Notes, quoted

@@ -1,7 +1,7 @@
 """Rows of cells, and what kind of thing each cell holds. The search for a table looks at little else."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -39,17 +39,29 @@ _SUMMARY = re.compile(
     r"(?P<extreme>min(?:imum)?|max(?:imum)?))"
     r"\.?(?: values?)?(?: ?[(\[].*)? ?:?"
 )
-_ONES = str.maketrans("23456789", "1" * 8)
+_ONES = bytes.maketrans(b"23456789", b"1" * 8)
+_INNER_ZERO = re.compile(rb"0(?<=[01]0)(?![\^\x80-\xff])")  # That of `10^3` and `10³` has a meaning.
 
 
-def number_shape(text: str) -> str:
-    """The text with each digit but 0 replaced by 1, which changes nothing about how it is read."""
-    return text.translate(_ONES)
+def _shape(text: str) -> str:
+    return _INNER_ZERO.sub(b"1", text.encode(errors="replace").translate(_ONES)).decode()
+
+
+def shapes_of(texts: Sequence[str]) -> list[str]:
+    """The texts with each digit but a leading 0 replaced by 1, which changes nothing about how they are read."""
+    shapes = _shape("\0".join(texts)).split("\0")
+    return shapes if len(shapes) == len(texts) else list(map(_shape, texts))
 
 
 def kind_of(cell: Cell) -> str:
     """`EMPTY`, `NUMBER`, `DATE`, `MISSING` for a word that stands for no value, or `TEXT`."""
-    return _kind_of_shape(number_shape(cell)) if isinstance(cell, str) else NUMBER
+    return _kind_of_shape(_shape(cell)) if isinstance(cell, str) else NUMBER
+
+
+def kinds_of(cells: Sequence[Cell]) -> str:
+    """The kind of each cell."""
+    texts = [cell if isinstance(cell, str) else "1" for cell in cells]
+    return "".join(map(_kind_of_shape, shapes_of(texts)))
 
 
 @lru_cache(maxsize=16384)
@@ -140,7 +152,7 @@ class Row:
 def make_row(number: int, cells: Iterable[Cell], line: str = "") -> Row:
     """A row from trimmed cells."""
     kept = tuple(cells)
-    return Row(number, number, kept, "".join(map(kind_of, kept)).rstrip(), line)
+    return Row(number, number, kept, kinds_of(kept).rstrip(), line)
 
 
 def plain_values(cells: Iterable[Cell]) -> list[float]:

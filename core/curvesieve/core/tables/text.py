@@ -61,13 +61,20 @@ def pieces(file: BinaryIO, encoding: str | None) -> Iterator[tuple[bytes, str]]:
 def _whole_lines(file: BinaryIO) -> Iterator[bytes]:
     """Each cut is found before the piece is read, which saves copying it."""
     start, size = 0, file.seek(0, io.SEEK_END)
+    file.seek(size // 2)
+    sample = file.read(10 * _INSPECTED)
+    # Each piece costs some time for every column, so one with long lines is made larger.
+    line_length = len(sample) // (1 + max(sample.count(b"\n"), sample.count(b"\r")))
+    step = PIECE_BYTES * min(1 + line_length // 1000, 8)
     while True:
-        file.seek(start + PIECE_BYTES)
+        file.seek(start + step)
         for reach in (_INSPECTED, limits.LINE_BYTES):
             if line_end := _LINE_END.search(ahead := file.read(reach)):
                 break
         stop = file.tell() - len(ahead) + line_end.end() if line_end else size
-        limits.check(stop - start - PIECE_BYTES, limits.LINE_BYTES, "bytes in one line")
+        limits.check(stop - start - step, limits.LINE_BYTES, "bytes in one line")
+        if size - stop < step // 4:  # The last rows are looked at together.
+            stop = size
         file.seek(start)
         piece = file.read(stop - start)
         if stop >= size or not piece:

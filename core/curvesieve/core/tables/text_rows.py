@@ -1,7 +1,7 @@
 """A text file becomes rows, of which the long even stretches stay folded."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,6 @@ from curvesieve.core.tables import limits
 from curvesieve.core.tables.delimited import find_separator, header_width, split_rows
 from curvesieve.core.tables.options import ReadOptions
 from curvesieve.core.tables.rows import Row
-from curvesieve.core.tables.text import PIECE_BYTES
 
 if TYPE_CHECKING:
     from curvesieve.core.tables.pages import Page
@@ -28,20 +27,20 @@ def read_rows(
 ) -> tuple[list[Row], str]:
     """Cut UTF-8 text of about `size` bytes, given in pieces of whole lines, into rows; also the separator."""
     pieces = iter(pieces)
-    start = list(islice(pieces, 2))
-    separator = options.separator or find_separator(start[0])
+    start = next(pieces)
+    separator = options.separator or find_separator(start)
     pinned = [options.header_row, options.units_row, options.first_row, options.last_row, *options.skip_rows]
     pins = np.array([min(line, 2**62) for line in pinned if line], np.int64)
 
-    texts = chain(start, pieces)
+    texts = chain([start], pieces)
     is_long = size >= FOLD_FROM and (separator in "\t" or " " <= separator <= "~")
-    parts = _pages(texts, start[0], separator) if is_long else ((text, None) for text in texts)
+    parts = _pages(texts, start, separator) if is_long else ((text, None) for text in texts)
     rows: list[Row] = []
     line, done, loose_cells, cells = 1, 0, 0, 0
-    for text, page in parts:
+    for (text, page), (following, _) in pairwise(chain(parts, [(b"", None)])):
         done += len(text)
         if page:
-            made, height = _fold(page, line, pins, is_last=len(text) < 0.99 * PIECE_BYTES), page.height
+            made, height = _fold(page, line, pins, is_last=not following), page.height
         else:
             lines = [each.decode() for each in text.splitlines()]
             made, height = split_rows(lines, separator, line), len(lines)
