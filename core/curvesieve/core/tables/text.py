@@ -10,7 +10,7 @@ from typing import BinaryIO
 from curvesieve.core.errors import InputError
 from curvesieve.core.tables import limits
 
-PIECE_BYTES = 1 << 21
+PIECE_BYTES = 1 << 22
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 _OPENS, _CLOSES = re.compile(rb'(?<!\w)"[^"]*$'), re.compile(rb'[^"]*"[,;|\t\r\n]')
@@ -65,7 +65,7 @@ def _whole_lines(file: BinaryIO) -> Iterator[bytes]:
     sample = file.read(10 * _INSPECTED)
     # Each piece costs some time for every column, so one with long lines is made larger.
     line_length = len(sample) // (1 + max(sample.count(b"\n"), sample.count(b"\r")))
-    step = PIECE_BYTES * min(1 + line_length // 1000, 8)
+    step = PIECE_BYTES * min(1 + line_length // 2000, 4)
     while True:
         file.seek(start + step)
         for reach in (_INSPECTED, limits.LINE_BYTES):
