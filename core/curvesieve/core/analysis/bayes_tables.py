@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from curvesieve.core.analysis.fields import Cell
 from curvesieve.core.bayes.fitted import BayesFit
 from curvesieve.core.bayes.learning import TITLES, BayesResult
 from curvesieve.core.bayes.scores import Classes, Errors
 from curvesieve.core.project.response import Candidate
-
-Cell = str | float
 
 MEASURES = {
     "mse": ("MSE", "The mean of the squared misses of the mean curve. Lower is better."),
@@ -36,16 +35,6 @@ class ResultTable:
     hints: Sequence[str] = ()
 
 
-def cell_text(cell: Cell, digits: int = 4) -> str:
-    if isinstance(cell, str):
-        return cell
-    if math.isnan(cell):
-        return "–"
-    if 0 < abs(cell) < 1e-3 or abs(cell) >= 1e7:
-        return f"{cell:.{digits - 2}e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
-    return f"{cell:,.0f}" if 10**digits <= abs(cell) or isinstance(cell, int) else f"{cell:.{digits}g}"
-
-
 def parameter_table(result: BayesResult, name: str) -> ResultTable:
     rows: list[list[Cell]] = [
         [label, *(getattr(parameter, key) for key in _STATISTICS)]
@@ -64,7 +53,8 @@ def score_table(result: BayesResult) -> ResultTable:
         rows.append([f"{kind} {MEASURES[key][0]}", *(getattr(fit.test or fit.train, key) for fit in fits)])
         hints.append(MEASURES[key][1])
     rows += [
-        ["WAIC", *(fit.waic for fit in fits)],
+        # It is compared by its difference, which significant digits would hide.
+        ["WAIC", *(round(fit.waic) if 1000 <= abs(fit.waic) < math.inf else fit.waic for fit in fits)],
         ["Effective draws", *(round(fit.convergence.effective) for fit in fits)],
         ["R-hat", *(fit.convergence.r_hat for fit in fits)],
         ["Converged", *("yes" if fit.convergence.converged else "no" for fit in fits)],

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from curvesieve.core.analysis.bayes_case import accepting_best, case_of, default_priors, fit_bayes
-from curvesieve.core.analysis.bayes_tables import all_tables, cell_text, recommendation, summary
+from curvesieve.core.analysis.bayes_tables import all_tables, recommendation, summary
+from curvesieve.core.analysis.fields import cell_text
 from curvesieve.core.bayes.learning import BayesResult
 from curvesieve.core.bayes.priors import FAMILIES
 from curvesieve.core.bayes.setup import CONFIDENCES, MODELS, TERMS, BayesRule, BayesSetup, Prior
@@ -24,22 +25,15 @@ from curvesieve.core.project.bayes_edits import with_bayes
 from curvesieve.core.project.choices import make_project
 from curvesieve.core.project.project import Project
 from curvesieve.core.project.response import Candidate
-
-
-class _Store(argparse.Action):
-    """Stores a value, and keeps every `--y`, which in this command alone may be repeated."""
-
-    def __call__(
-        self, parser: object, namespace: argparse.Namespace, values: object, option_string: object = None
-    ) -> None:
-        setattr(namespace, self.dest, [*(namespace.y or ()), values] if self.dest == "y" else values)
+from curvesieve.core.project.view import View
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.register("action", None, _Store)
     add_data_options(parser)
+    parser.conflict_handler = "resolve"  # In this command alone, --y may be repeated.
     group = parser.add_argument_group("model")
     add, either = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    add("--y", action="append", required=True, metavar="COLUMN", help="the response; repeatable for splines")
     either(
         "--model",
         choices=MODELS[:3],
@@ -88,7 +82,7 @@ def run(args: argparse.Namespace) -> Output:
     if args.save:
         from curvesieve.core.project.file import save_project
 
-        save_project(project, args.save)
+        save_project(project, args.save, View(bayes=True))
     found = [
         {"text": p.rule.text, "cost": p.rule.cost, "input": p.found.input, "used": p.best} for p in proposals
     ]
@@ -170,7 +164,7 @@ def _text(result: BayesResult, proposals: Sequence[Proposal]) -> str:
     ]
     listed = [*case.rules, *(replace(p.rule, confidence="not used") for p in proposals if not p.best)]
     if listed:
-        rows = [[r.text, "" if r.cost is None else cell_text(r.cost, 7), r.confidence] for r in listed]
+        rows = [[r.text, cell_text(r.cost, 7), r.confidence] for r in listed]
         blocks.append(text_table(["Rule", "Cost", "Confidence"], rows))
     for table in all_tables(result):
         cells = [[cell_text(cell, 5) for cell in line] for line in table.rows]

@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 
 from curvesieve.core.analysis.analyser import analyse
+from curvesieve.core.analysis.results import Analysis
 from curvesieve.core.cli import run as saved
 from curvesieve.core.cli.analysis_output import terminal_progress
 from curvesieve.core.cli.output import Output, strict_json
@@ -17,6 +18,8 @@ from curvesieve.core.export.summary import summary
 from curvesieve.core.export.value_tables import curve_cells, data_cells
 from curvesieve.core.export.workbook import write_workbook
 from curvesieve.core.files import replacing, suffix_of
+from curvesieve.core.progress import Progress
+from curvesieve.core.project.view import View
 
 SUFFIXES = (".csv", ".xlsx", ".json", *CODE_SUFFIXES)
 
@@ -42,25 +45,34 @@ def run(args: argparse.Namespace) -> Output:
     suffix = suffix_of(args.to, TABLE_KINDS.values() if args.table else SUFFIXES)
     progress = terminal_progress()
     project, view = saved.saved_project(args)
-    analysis = analyse(project, progress)
+    name: str | None = None
+    notes: list[str] = []
+    if args.table == "data":
+        write_table(args.to, data_cells(project), progress)
+    else:
+        name, notes = _write_results(args, suffix, analyse(project, progress), view, progress)
+    return Output(
+        lambda: {"file": args.to, "candidate": name, "notes": notes},
+        lambda: "\n".join(map(printable, [*notes, f"Wrote {args.to}."])),
+    )
+
+
+def _write_results(
+    args: argparse.Namespace, suffix: str, analysis: Analysis, view: View, progress: Progress
+) -> tuple[str | None, list[str]]:
+    """Give the name of the candidate, if it was only one, and what its user must know."""
     rows = analysis.candidates if args.candidate is None else (analysis[args.candidate],)
-    name, notes = args.candidate, []
     if suffix in CODE_SUFFIXES:
         row = saved.chosen_candidate(analysis, args.candidate)
-        name, notes = row.name, list(write_code(args.to, hand_over(analysis, row)).notes)
-    elif suffix == ".json":
+        return row.name, list(write_code(args.to, hand_over(analysis, row)).notes)
+    if suffix == ".json":
         with replacing(args.to) as file:
             content = summary(replace(analysis, candidates=rows))
             file.write(json.dumps(strict_json(content), allow_nan=False, indent=1).encode())
-    elif args.table == "data":
-        write_table(args.to, data_cells(analysis.project), progress)
     elif args.table == "curves":
         write_table(args.to, curve_cells(analysis, view, rows), progress)
     elif args.table or suffix == ".csv":
         write_table(args.to, candidate_cells(analysis, rows), progress)
     else:
         write_workbook(args.to, analysis, view, rows, progress)
-    return Output(
-        lambda: {"file": args.to, "candidate": name, "notes": notes},
-        lambda: "\n".join(map(printable, [*notes, f"Wrote {args.to}."])),
-    )
+    return args.candidate, []

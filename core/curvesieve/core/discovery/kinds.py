@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.errors import InputError
 
 
@@ -75,7 +76,7 @@ def automatic_values(variable: str, values: Floats) -> list[float]:
         lower, upper = np.quantile(values, [0.25, 0.75]).tolist()
         low, high = (lower, upper) if upper > lower else (low, high)
         step = _round_step((high - low) / 50)
-    return [float(f"{k * step:.15g}") for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return [significant(k * step, 15) for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def _round_step(most: float) -> float:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.discovery.costs import OPPOSITE
 from curvesieve.core.discovery.kinds import Kind
 from curvesieve.core.formulas.printer import to_text
@@ -89,7 +90,7 @@ def _value(tree: Node, x: Standard, y: Standard) -> Node:
     level = Number(y.rounded(y.mean + y.deviation * line[0]))
     if not line[1]:
         return level
-    slope = float(f"{line[1] * y.deviation / x.deviation:.5g}")
+    slope = significant(line[1] * y.deviation / x.deviation, 5)
     return call("+", level, call("*", slope, call("+", Name(x.name), -x.rounded(x.mean))))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import Template
 
 from curvesieve.core.analysis.fields import Cell, cell_text
-from curvesieve.core.export.cells import Date
+from curvesieve.core.export.columns import Date
 from curvesieve.core.export.plain_text import printable
 from curvesieve.core.figures.figure import Figure
 from curvesieve.core.tables.dates import format_date

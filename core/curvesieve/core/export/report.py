@@ -9,7 +9,7 @@ from datetime import datetime
 from curvesieve.core.analysis.fields import FIELDS, MAIN_FIELDS, Cell, applicable, verdict_text
 from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.export.candidate_table import field_cells
-from curvesieve.core.export.code.handover import hand_over, product, verdict_sentence
+from curvesieve.core.export.code.handover import hand_over, verdict_sentence
 from curvesieve.core.export.pages import (
     Block,
     Equation,
@@ -27,6 +27,7 @@ from curvesieve.core.figures.subjects import across, held_values
 from curvesieve.core.figures.typesetting import typeset
 from curvesieve.core.formulas.printer import number_text
 from curvesieve.core.formulas.tree import size
+from curvesieve.core.product import product
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.view import View
 from curvesieve.core.tables.dates import format_date

@@ -8,10 +8,10 @@ import numpy as np
 
 from curvesieve.core.analysis.fields import Cell, cell_text
 from curvesieve.core.analysis.results import Analysis
-from curvesieve.core.export.code.handover import product
 from curvesieve.core.export.pages import Block, heading, paragraph, rest_of, table
 from curvesieve.core.export.summary import data_notes
 from curvesieve.core.export.value_tables import column_cells, data_cells
+from curvesieve.core.product import product
 
 MOST_ROWS, MOST_COLUMNS, MOST_NOTES, MOST_RULES = 60, 7, 20, 200
 

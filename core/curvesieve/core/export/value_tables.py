@@ -10,7 +10,7 @@ from curvesieve.core.analysis.fields import Cell
 from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.errors import InputError
-from curvesieve.core.export.cells import Columns, Date
+from curvesieve.core.export.columns import Columns, Date, Stretch
 from curvesieve.core.figures.subjects import across, held_values
 from curvesieve.core.numerics.evaluator import Values, evaluate
 from curvesieve.core.project.project import Project
@@ -19,6 +19,8 @@ from curvesieve.core.tables.table import Column
 
 MAX_CURVE_VALUES = 100_000_000
 _STRETCH = 8192
+_STEPS_AT_ONCE = 20_000_000
+"""Of all formulas at all points of a stretch. It keeps the memory small, and Stop prompt."""
 
 
 def column_cells(column: Column, values: NDArray[Any]) -> list[Cell]:
@@ -52,11 +54,16 @@ def data_cells(project: Project, rows: Ints | None = None, sections: Sequence[in
     parts = (rows[start : start + _STRETCH] for start in range(0, len(rows), _STRETCH))
     return Columns(
         [column.label if column else "Use" for column in columns],
-        ([_stretch(c, c.values[part]) if c else row_uses(project, part) for c in columns] for part in parts),
+        (
+            [stretch_of(c, c.values[part]) if c else row_uses(project, part) for c in columns]
+            for part in parts
+        ),
+        len(rows),
     )
 
 
-def _stretch(column: Column, values: NDArray[Any]) -> Floats | list[Cell]:
+def stretch_of(column: Column, values: NDArray[Any]) -> Floats | list[Cell]:
+    """Values of this column, as an array if they are all plain numbers."""
     return values if column.kind == "number" and not np.isnan(values).any() else column_cells(column, values)
 
 
@@ -78,12 +85,16 @@ def curve_cells(analysis: Analysis, view: View, rows: Sequence[Assessment]) -> C
     measurements, held, x = analysis.study.rows, held_values(analysis, view), axis.grid(points)
     unit = f" ({measurements.response.unit})" if measurements.response.unit else ""
 
-    def stretches() -> Iterator[list[Floats | list[Cell]]]:
-        for start in range(0, points, _STRETCH):
-            part = x[start : start + _STRETCH]
+    def stretches() -> Iterator[Stretch]:
+        size = min(
+            max(_STEPS_AT_ONCE // sum(len(row.model.program.code) for row in rows if row.model), 128),
+            _STRETCH,
+        )
+        for start in range(0, points, size):
+            part = x[start : start + size]
             inputs: Values = {**held, axis.name: part}
-            columns = [_stretch(c, np.full(len(part), inputs[c.identifier])) for c in measurements.inputs]
+            columns = [stretch_of(c, np.full(len(part), inputs[c.identifier])) for c in measurements.inputs]
             yield columns + [evaluate(row.model.program, inputs, len(part)) for row in rows if row.model]
 
     labels = [column.label for column in measurements.inputs]
-    return Columns([*labels, *(row.name + unit for row in rows)], stretches())
+    return Columns([*labels, *(row.name + unit for row in rows)], stretches(), points)

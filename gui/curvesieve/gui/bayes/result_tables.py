@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 
 from curvesieve.core.analysis.bayes_tables import (
     ResultTable,
-    cell_text,
     confusion_table,
     exported_cells,
     parameter_table,
     score_table,
 )
+from curvesieve.core.analysis.fields import cell_text
 from curvesieve.core.bayes.learning import TITLES, BayesResult
 from curvesieve.gui.bayes.session import Session
 from curvesieve.gui.controls import Choice, button, column, label, row, tip

@@ -22,7 +22,7 @@ class Errands(QObject):
 
     def __init__(self, owner: QWidget) -> None:
         super().__init__(owner)
-        self.owner, self.job = owner, Job(self)
+        self.job = Job(self)
         self._queue: deque[tuple[Callable[[Progress], Any], Callable[[Any], object]]] = deque()
         self.job.busy_changed.connect(self._next, Qt.ConnectionType.QueuedConnection)
 

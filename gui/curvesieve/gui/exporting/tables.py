@@ -7,7 +7,8 @@ from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from curvesieve.core.export.cells import TABLE_KINDS, Cells, pasteable, write_table
+from curvesieve.core.export.cells import TABLE_KINDS, pasteable, write_table
+from curvesieve.core.export.columns import Cells
 from curvesieve.gui.exporting.errands import errands_for
 from curvesieve.gui.file_dialogs import choose_target
 

@@ -6,6 +6,7 @@ from itertools import accumulate, count
 from curvesieve.core.export.code.handover import Handover
 from curvesieve.core.export.code.language import ARITHMETIC, Code, Spelling, calls
 from curvesieve.core.export.code.statements import body_of
+from curvesieve.core.export.sheets import column_letters
 from curvesieve.core.formulas.tree import Node
 
 MAX_LENGTH, MAX_NESTING = 8192, 64
@@ -20,11 +21,6 @@ _FUNCTIONS = calls("", floor="INT", **{name: name.upper() for name in _SAME.spli
     "round": "ROUND({},0)",
     "if": "IF({},{},{})",
 }
-
-
-def column_letters(index: int) -> str:
-    """A for 0, AA for 26."""
-    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 class Excel(Spelling):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from curvesieve.core.analysis.fields import cell_text
 from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.analysis.using import is_proven, used_axes
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.errors import InputError
 from curvesieve.core.export.code.precision import Precision, measure_precision, probe_points
 from curvesieve.core.export.code.steps import Points, node_values
@@ -19,6 +19,7 @@ from curvesieve.core.formulas.printer import number_text
 from curvesieve.core.formulas.tree import Node
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.numerics.evaluator import evaluate
+from curvesieve.core.product import product
 from curvesieve.core.tables.table import Column
 
 _CHECKS, _TRIES = 5, 40
@@ -76,10 +77,6 @@ class Handover:
         return f"Input {name}: {column.label}{''.join(details)}, {ends}"
 
 
-def product() -> str:
-    return f"CurveSieve {version('curvesieve')}"
-
-
 def verdict_sentence(row: Assessment) -> str:
     """How far a formula can be trusted, for a reader who has never seen the program."""
     if is_proven(row):
@@ -109,7 +106,7 @@ def hand_over(analysis: Analysis, row: Assessment) -> Handover:
     # Where a value hangs on the last bit, as at a jump, a correct copy of the formula could fail the check.
     steady = np.isfinite(values) & (tolerances <= 1e-4 * (np.abs(values) + np.ptp(rows.train.response)))
     found = {
-        inputs: Check(inputs, float(values[i]), float(f"{tolerances[i]:.0e}"))
+        inputs: Check(inputs, float(values[i]), significant(tolerances[i], 1))
         for i in np.flatnonzero(steady)
         for inputs in [tuple(float(places[axis.name][i]) for axis in axes)]
     }
@@ -125,7 +122,7 @@ def _check_places(axes: tuple[Axis, ...]) -> Points:
         inner = axis.grid(102)[1 + (50 + 17 * index + 31 * np.arange(_TRIES - 2)) % 100]
         width = axis.high - axis.low
         digits = 3 + (int(np.log10(max(abs(axis.low), abs(axis.high)) / width + 1)) if width else 14)
-        values = [axis.low, axis.high, *(float(f"{value:.{digits}g}") for value in inner)]
+        values = [axis.low, axis.high, *(significant(value, digits) for value in inner)]
         places[axis.name] = np.clip(values, axis.low, axis.high)
     return places
 

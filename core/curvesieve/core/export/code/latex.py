@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from curvesieve.core.digits import SUPERSCRIPTS
 from curvesieve.core.export.code.handover import Handover
 from curvesieve.core.export.code.language import Code, in_ascii
 from curvesieve.core.export.plain_text import printable
@@ -22,7 +23,7 @@ _SPECIAL = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {
     "µ": r"\ensuremath{\mu}",
     "·": r"\ensuremath{\cdot}",
     "⁻": r"\textsuperscript{-}",
-    **{raised: rf"\textsuperscript{{{digit}}}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    **{raised: rf"\textsuperscript{{{digit}}}" for digit, raised in enumerate(SUPERSCRIPTS)},
     **{lowered: rf"\textsubscript{{{digit}}}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from curvesieve.core.analysis.measurements import Measurements
 from curvesieve.core.arrays import Floats
+from curvesieve.core.digits import significant
 from curvesieve.core.export.code.steps import Points, node_values
 from curvesieve.core.formulas.compounds import written_out
 from curvesieve.core.formulas.formula import Formula
@@ -77,7 +78,7 @@ def measure_precision(formula: Formula, points: Points, measured: Floats) -> Pre
         numbers = program.numbers.copy()
         for step, origin in enumerate(program.origins):
             if isinstance(origin, Number):
-                numbers[step] = float(f"{origin.value:.{digits}g}")
+                numbers[step] = significant(origin.value, digits)
         return change(evaluate(replace(program, numbers=numbers), points, count))
 
     digits = next((fewer + 1 for fewer in range(16, 0, -1) if not rounded(fewer)[1]), 1)
