@@ -20,7 +20,7 @@ from curvesieve.core.bayes.claims import read_choice
 from curvesieve.core.bayes.fitted import build_model
 from curvesieve.core.bayes.posterior import Posterior
 from curvesieve.core.bayes.sampler import Effort, sample
-from curvesieve.core.bayes.spline import basis
+from curvesieve.core.bayes.spline import Basis
 from curvesieve.core.progress import CORES, Progress
 from curvesieve.core.project.bayes_edits import with_bayes
 from tests.benchmarks.timing import best_time, show
@@ -111,7 +111,7 @@ def our_rate(project, with_rules):
     for seed in range(6):
         start = time.perf_counter()
         rules = [read_choice(rule, case) for rule in case.rules if with_rules]
-        posterior = Posterior(build_model(case, Progress()), rules)
+        posterior = Posterior(build_model(case, Progress()), rules, Progress())
         draws = sample(posterior, np.random.default_rng(seed), Effort(), Progress())
         rates.append(draws.convergence.effective / (time.perf_counter() - start))
     return float(np.median(rates[1:]))
@@ -143,7 +143,7 @@ def peer_model(name, project, with_rules):
             )
             c = pm.Deterministic("c", pm.Normal("c0", 0, 0.1, shape=(3, 1)) + walk)
             curves = np.array([rows.response for rows in case.train.values()])
-            pm.Normal("y", c @ basis(case.axes[0], 10, x).T, 0.002, observed=curves)
+            pm.Normal("y", c @ Basis(case.axes[0], 10, x).design().T, 0.002, observed=curves)
             if with_rules:
                 checks = [
                     (k, s, side)
@@ -151,7 +151,11 @@ def peer_model(name, project, with_rules):
                     for s, side in zip((1, -1), sides(x, at), strict=True)
                 ]
                 proportion(
-                    [s * (c[k] - c[k + 1]) @ basis(case.axes[0], 10, side).T for k, s, side in checks], 100
+                    [
+                        s * (c[k] - c[k + 1]) @ Basis(case.axes[0], 10, side).design().T
+                        for k, s, side in checks
+                    ],
+                    100,
                 )
         else:
             slopes = pm.Normal("slopes", 0, 10, shape=4)

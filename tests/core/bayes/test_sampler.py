@@ -166,7 +166,7 @@ def test_true_values_have_uniform_ranks_among_the_draws():
             continue
         data = {"x": x, "y": a + b * x + sigma * random.normal(size=len(x))}
         case = case_of(project(data, [BayesRule("y <= 0.5", "moderate")], standardised=False, priors=priors))
-        posterior = Posterior(build_model(case, Progress()), [read_choice(case.rules[0], case)])
+        posterior = Posterior(build_model(case, Progress()), [read_choice(case.rules[0], case)], Progress())
         draws = sample(posterior, random, Effort(runs=2, points=128, effective=300, moves=60), Progress())
         ranks.append(np.mean(posterior.values(draws.points) < np.array([[a], [b], [sigma]]), axis=1))
     gaps = np.abs(np.sort(ranks, axis=0) - (np.arange(80)[:, np.newaxis] + 0.5) / 80)
@@ -179,7 +179,10 @@ def test_a_seed_gives_the_same_draws_on_any_number_of_cores():
     model, rules = build_model(case, Progress()), [read_choice(case.rules[0], case)]
     one, many, other = (
         sample(
-            Posterior(model, rules, threads), np.random.default_rng(seed), Effort(effective=500), Progress()
+            Posterior(model, rules, Progress(), threads),
+            np.random.default_rng(seed),
+            Effort(effective=500),
+            Progress(),
         ).points
         for threads, seed in ((1, 0), (7, 0), (1, 1))
     )

@@ -11,6 +11,8 @@ from curvesieve.core.formulas.formula import Formula
 from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.numerics.axis import Axis
 
+MAX_RULES = 1_000
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -31,6 +33,8 @@ class Case:
     def __post_init__(self) -> None:
         if self.setup.seed < 0:
             raise InputError(f"The seed must be zero or more, not {self.setup.seed}.")
+        if len(self.rules) > MAX_RULES:
+            raise InputError(f"A Bayesian fit takes at most {MAX_RULES:,} rules, not {len(self.rules):,}.")
 
     @property
     def curves(self) -> tuple[str, ...]:

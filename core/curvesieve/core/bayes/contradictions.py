@@ -14,6 +14,7 @@ from curvesieve.core.bayes.places import Stretch, applies, line, stretches, valu
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.uncertainty import listing
 from curvesieve.core.formulas.tree import names
+from curvesieve.core.progress import Progress
 from curvesieve.core.rules.rule import Bound, Clause, Trend, TurningPoints
 
 _MOST_LINES, _MOST_PLACES = 40, 150
@@ -31,7 +32,7 @@ class _Demands:
     """With the steps over which they are counted."""
 
 
-def refuse_contradictions(rules: Sequence[ReadRule], model: Model) -> None:
+def refuse_contradictions(rules: Sequence[ReadRule], model: Model, progress: Progress) -> None:
     """Raise `InputError` naming rules that cannot hold together.
 
     On a line through the inputs, bounds and shapes are linear inequalities in the curves' values, so a linear
@@ -47,6 +48,7 @@ def refuse_contradictions(rules: Sequence[ReadRule], model: Model) -> None:
             held = tuple(0.0 if name == stretch.along else x[0] for name, x in stretch.inputs.items())
             lines.setdefault((stretch.along, held), []).append(stretch.x[:: max(len(stretch.x) // 4, 1)])
     for (along, held), grids in list(lines.items())[:_MOST_LINES]:
+        progress.check()
         x = np.unique(np.concatenate(grids))
         x = x[np.linspace(0, len(x) - 1, min(len(x), _MOST_PLACES)).round().astype(int)]
         shared = line(along, x, dict(zip((axis.name for axis in model.case.axes), held, strict=True)))

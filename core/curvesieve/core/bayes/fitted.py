@@ -103,13 +103,13 @@ def build_model(case: Case, progress: Progress) -> Model:
 
 def fit_model(model: Model, rules: Sequence[ReadRule], effort: Effort, progress: Progress) -> BayesFit:
     """Sample the posterior with these rules and summarise it."""
-    case, posterior = model.case, Posterior(model, rules)
+    case, posterior = model.case, Posterior(model, rules, progress)
     random = np.random.default_rng([case.setup.seed, len(rules)])
     if posterior.cost < _CHEAP and not posterior.is_stepped:
         effort = replace(effort, effective=4 * effort.effective)
     draws = sample(posterior, random, effort, progress)
     values = posterior.values(draws.points)
-    top = posterior.values(most_probable(posterior, draws.points, random, progress)[:, np.newaxis])
+    top = posterior.values(most_probable(posterior, draws.points, random)[:, np.newaxis])
     parameters = {
         name: _parameter(row, float(mode))
         for name, row, mode in zip(

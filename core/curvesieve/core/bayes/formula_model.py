@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from curvesieve.core.arrays import Bools, Floats, Ints, Ints32
+from curvesieve.core.arrays import Floats
 from curvesieve.core.bayes.case import Case
 from curvesieve.core.bayes.model import (
     NOISE_FLOOR,
@@ -18,15 +18,15 @@ from curvesieve.core.bayes.model import (
 from curvesieve.core.bayes.priors import Default, Priors
 from curvesieve.core.bayes.ridges import Ridge
 from curvesieve.core.bayes.setup import Prior
+from curvesieve.core.bayes.sweeps import Sweep
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.fitting.equation import LEVEL, Equation
 from curvesieve.core.fitting.fit import Fit, fill, fit
 from curvesieve.core.fitting.problem import Problem
 from curvesieve.core.formulas.tree import Node
-from curvesieve.core.kernels import kernel
-from curvesieve.core.numerics.evaluator import BLOCK, evaluate, run
-from curvesieve.core.numerics.program import Program, assemble
+from curvesieve.core.numerics.evaluator import evaluate
+from curvesieve.core.numerics.program import assemble
 from curvesieve.core.progress import Progress
 
 WIDTH = 10.0
@@ -45,8 +45,9 @@ class FormulaModel(Model):
         if case.formula is None or not case.formula.constants:
             raise InputError("Give a formula with constants to fit, such as a*exp(-b/T).")
         self.formula = formula = case.formula
-        self._program = assemble(formula.tree, list(case.inputs), formula.constants)
-        right = formula.right if isinstance(formula, Equation) else formula.tree
+        right = Sweep(
+            formula.right if isinstance(formula, Equation) else formula.tree, formula.constants, case.inputs
+        )
         settings = {constant.name: constant for constant in case.constants}
         settings |= {
             p.parameter: Constant(p.parameter, p.first, fixed=True)
@@ -55,7 +56,7 @@ class FormulaModel(Model):
         }
         best = fit(formula, case.first, list(settings.values()), progress=progress)
         response = self.to_noise_scale(case.first.response[:, np.newaxis], case.inputs)[:, 0]
-        self._misses = _misses(assemble(right, list(case.inputs), formula.constants), case.inputs, response)
+        self._misses = right.misses(response)
         self._floor = NOISE_FLOOR * float(response.std())
         values = [best.constants[name].value for name in formula.constants]
         sigma = math.sqrt(self._misses(np.array(values)[:, np.newaxis])[1][0] / len(response)) + self._floor
@@ -70,9 +71,9 @@ class FormulaModel(Model):
         self._ridge = self._ridge_of(best, right, response)
         if self._ridge:
             self.start -= self._ridge.shift(self.start[:, np.newaxis].copy())[:, 0]
-        self.cost = (len(response) + 100.0) * len(self._program.code)
+        self.cost = (len(response) + 100.0) * right.steps
 
-    def _ridge_of(self, best: Fit, right: Node, response: Floats) -> Ridge | None:
+    def _ridge_of(self, best: Fit, right: Sweep, response: Floats) -> Ridge | None:
         """A constant with a prior of the user's is left out, since that prior may hold it off the ridge."""
         curve = best.solution.problem.curve if best.solution else None
         if curve is None or curve.linear == len(curve.names) or len(response) > _RIDGE_ROWS:
@@ -85,29 +86,23 @@ class FormulaModel(Model):
             and p.parameter in curve.names[: curve.linear]
             and p.family in ("normal", "lognormal")
         ]
-        predict = _predictor(
-            assemble(right, list(self.case.inputs), self.formula.constants), self.case.inputs
-        )
-        return Ridge(self.priors, linear, predict, response) if linear else None
+        return Ridge(self.priors, linear, right.predict, response) if linear else None
 
     def values(self, points: Floats) -> Floats:
         parts = np.array_split(points, points.shape[1] // 512 + 1, axis=1)
-        return super().values(np.hstack([self._on_ridge(part.copy()) for part in parts]))
+        return np.hstack([self.prior(part.copy())[0] for part in parts])
 
-    def _on_ridge(self, points: Floats) -> Floats:
-        return points + self._ridge.shift(points) if self._ridge else points
+    def prior(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
+        return super().prior(points + self._ridge.shift(points) if self._ridge else points, natural)
 
-    def density(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
-        values = np.empty((len(self.names), points.shape[1]))
-        prior = self.priors.unpack(self._on_ridge(points), values, natural)
-        squares = self._misses(values)[1]
-        return values, prior + normal_likelihood(squares, values[-1], len(self.case.first), self._floor)
+    def likelihood(self, values: Floats) -> Floats:
+        return normal_likelihood(self._misses(values)[1], values[-1], len(self.case.first), self._floor)
 
     def predictor(self, curve: str, inputs: Inputs) -> Predictor:
-        return _predictor(self._program, inputs)
+        return Sweep(self.formula.tree, self.formula.constants, inputs).predict
 
     def misses(self, curve: str, inputs: Inputs, target: Floats) -> Misses:
-        return _misses(self._program, inputs, target)
+        return Sweep(self.formula.tree, self.formula.constants, inputs).misses(target)
 
     def to_noise_scale(self, responses: Floats, inputs: Inputs, back: bool = False) -> Floats:
         if not isinstance(self.formula, Equation):
@@ -174,63 +169,3 @@ def _scales_others(problem: Problem, values: Floats, index: int, slopes: Floats)
     doubled = values.copy()
     doubled[index] *= 2
     return not np.array_equal(problem.curve.slopes(problem.columns(), doubled)[1], slopes)
-
-
-def _columns(program: Program, inputs: Inputs) -> Floats:
-    return np.array([inputs[name] for name in program.inputs], np.float64)
-
-
-def _predictor(program: Program, inputs: Inputs) -> Predictor:
-    columns = _columns(program, inputs)
-
-    def predict(values: Floats) -> Floats:
-        out = np.empty((values.shape[1], columns.shape[1]))
-        _sweep(program, columns, values, np.empty(0), out)
-        return np.ascontiguousarray(out.T)
-
-    return predict
-
-
-def _misses(program: Program, inputs: Inputs, target: Floats) -> Misses:
-    columns, target = _columns(program, inputs), np.array(target, np.float64)
-
-    def misses(values: Floats) -> tuple[Floats, Floats]:
-        sums = _sweep(program, columns, values, target, np.empty((1, len(target))))
-        return sums[0], sums[1]
-
-    return misses
-
-
-def _sweep(program: Program, columns: Floats, values: Floats, target: Floats, out: Floats) -> Floats:
-    sums, steps = np.zeros((2, values.shape[1])), len(program.code)
-    constants = np.ascontiguousarray(values[: len(program.parameters)])
-    scratch = np.array([program.result], np.int64), np.empty((steps, BLOCK)), np.empty(steps, bool)
-    _curves(program.code, program.numbers.copy(), columns, constants, target, out, sums, scratch)
-    return sums
-
-
-@kernel
-def _curves(
-    code: Ints32,
-    numbers: Floats,
-    columns: Floats,
-    constants: Floats,
-    target: Floats,
-    out: Floats,
-    sums: Floats,
-    scratch: tuple[Ints, Floats, Bools],
-) -> None:
-    """Run the formula for each column of `constants`: O(points x rows x steps).
-
-    Without a target each curve stays in its row of `out`; with one, only the sums of the misses are kept.
-    """
-    result, registers, varies = scratch
-    for i in range(constants.shape[1]):
-        for k in range(len(constants)):
-            numbers[len(columns) + k] = constants[k, i]
-        run(code, numbers, columns, result, out[0 if len(target) else i :], registers, varies)
-        total = squares = 0.0
-        for row in range(len(target)):
-            miss = out[0, row] - target[row]
-            total, squares = total + miss, squares + miss * miss
-        sums[0, i], sums[1, i] = total, squares

@@ -6,7 +6,6 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats
 from curvesieve.core.bayes.posterior import GUIDE, SMOOTH
-from curvesieve.core.progress import Progress
 
 Density = Callable[[Floats], Floats]
 _PROBE = 0.02
@@ -16,7 +15,7 @@ _STEPS = 2.0 ** np.arange(3, -21, -1)
 
 
 def laplace(
-    density: Density, start: Floats, progress: Progress, root: Floats | None = None, rounds: int = 60
+    density: Density, start: Floats, root: Floats | None = None, rounds: int = 60
 ) -> tuple[Floats, Floats]:
     """The mode, and a square root of the covariance there.
 
@@ -32,7 +31,6 @@ def laplace(
     for _ in range(rounds):
         heights = np.empty(stencil.shape[1])
         for k in range(0, len(heights), _BATCH):
-            progress.check()
             heights[k : k + _BATCH] = density(point[:, np.newaxis] + root @ stencil[:, k : k + _BATCH])
         if not np.isfinite(heights).all():
             root = root / 4
@@ -56,7 +54,7 @@ def laplace(
     return point, axes * np.minimum(widths, 3.0)
 
 
-def obedient(terms: Density, mode: Floats, root: Floats, progress: Progress) -> tuple[Floats, Floats]:
+def obedient(terms: Density, mode: Floats, root: Floats) -> tuple[Floats, Floats]:
     """`laplace` at the best point that obeys the rules, or comes closest; `terms` are a posterior's.
 
     The guide's weight grows until it costs less than one unit of log density. The approximation then
@@ -74,7 +72,7 @@ def obedient(terms: Density, mode: Floats, root: Floats, progress: Progress) -> 
     weight = 1 / sizes[0] if sizes[0] else 0.0
     while weight * sizes[-1] > 0.9 and len(sizes) < 20:
         weight *= min(max(weight * sizes[-1], 3), 100)
-        mode, root = laplace(density, mode, progress, root, 15)
+        mode, root = laplace(density, mode, root, 15)
         sizes.append(violation())
         if weight * sizes[-1] > 1e8 and sizes[-1] > 0.9 * sizes[-2]:
             break

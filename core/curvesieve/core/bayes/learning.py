@@ -36,7 +36,7 @@ def learn(case: Case, progress: Progress | None = None, effort: Effort | None = 
     progress, effort = progress or Progress(), effort or Effort()
     rules = [read_choice(rule, case) for rule in case.rules]
     model = build_model(case, Stage(progress, 0.0, 0.05, "Preparing the model"))
-    refuse_contradictions(rules, model)
+    refuse_contradictions(rules, model, progress)
     on_trial = any(rule.on_trial for rule in case.rules)
     first, second = (0.25, 0.5) if on_trial else (0.4, 1.0) if rules else (1.0, 1.0)
     fits = {PLAIN: fit_model(model, (), effort, Stage(progress, 0.05, first, "Sampling without rules"))}

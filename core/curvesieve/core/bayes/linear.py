@@ -85,8 +85,5 @@ class Linear(Slopes):
             sigma = float(response.std())
         self.start = self.priors.coordinates([*(solution / lengths), sigma])
 
-    def density(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
-        values = np.empty((len(self.names), points.shape[1]))
-        prior = self.priors.unpack(points, values, natural)
-        squares = self._misses(values)[1]
-        return values, prior + normal_likelihood(squares, values[-1], len(self.case.first), self._floor)
+    def likelihood(self, values: Floats) -> Floats:
+        return normal_likelihood(self._misses(values)[1], values[-1], len(self.case.first), self._floor)

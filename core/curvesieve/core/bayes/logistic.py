@@ -16,6 +16,8 @@ SEPARATED = (
     "The classes are perfectly separated on the training rows. The data then give the direction of the "
     "slopes but set no limit on their size, which comes from the priors."
 )
+_FEW_ROWS = 4000
+"""Of more, a part is tried first: if it cannot be separated, neither can the whole."""
 _RUN = 512
 """Factors of at most 2 that can be multiplied without overflow."""
 
@@ -50,11 +52,10 @@ class Logistic(Slopes):
         self.cost = len(self._signed) * (1 + len(self.names) / 8)
         self.start = self.priors.coordinates([0.0] * len(self.names))
 
-    def density(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
-        values = np.empty((len(self.names), points.shape[1]))
-        density = self.priors.unpack(points, values, natural)
+    def likelihood(self, values: Floats) -> Floats:
+        density = np.zeros(values.shape[1])
         _add_likelihood(self._signed, values, density, np.empty(len(density)), np.ones(len(density)))
-        return values, density
+        return density
 
     def tree(self, curve: str, values: Floats) -> Node:
         return call("/", 1, call("+", 1, call("exp", call("negate", super().tree(curve, values)))))
@@ -66,7 +67,9 @@ def probability(log_odds: Floats) -> Floats:
 
 def _separable(signed: Floats) -> bool:
     """Whether Newton's method, without priors, comes to a plane with every row on its own side."""
-    signed = signed / np.linalg.norm(signed, axis=0)
+    if len(signed) > _FEW_ROWS and not _separable(signed[::4]):
+        return False
+    signed = signed / np.maximum(np.linalg.norm(signed, axis=0), 1e-300)
     margins = np.zeros(len(signed))
     for _ in range(40):
         wrong = probability(-margins)

@@ -41,7 +41,7 @@ class Model(ABC):
     start: Floats
     """A point of the sampler near the mode."""
     cost: float
-    """About how many nanoseconds `density` takes for one point; it only shares out and limits work."""
+    """About how many nanoseconds `prior` and `likelihood` take for one point; it only shares out and limits work."""
 
     def __init__(self, case: Case) -> None:
         self.case = case
@@ -63,9 +63,14 @@ class Model(ABC):
         self.centres = self.means if standardised else dict.fromkeys(columns, 0.0)
         self.scales = {name: float(values.std()) if standardised else 1.0 for name, values in columns.items()}
 
+    def prior(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
+        """The parameter values, and their log prior up to a constant; see `Priors.unpack`."""
+        values = np.empty((len(self.names), points.shape[1]))
+        return values, self.priors.unpack(points, values, natural)
+
     @abstractmethod
-    def density(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
-        """The parameter values, and log prior plus log likelihood up to a constant; see `Priors.unpack`."""
+    def likelihood(self, values: Floats) -> Floats:
+        """Its log, up to a constant."""
 
     @abstractmethod
     def predictor(self, curve: str, inputs: Inputs) -> Predictor:
@@ -81,9 +86,7 @@ class Model(ABC):
 
     def values(self, points: Floats) -> Floats:
         """The parameter values alone."""
-        values = np.empty((len(self.names), points.shape[1]))
-        self.priors.unpack(points, values, False)
-        return values
+        return self.prior(points)[0]
 
     def reported(self, values: Floats) -> Floats:
         """The values as the parameter table gives them."""

@@ -1,7 +1,7 @@
 """The posterior density: log prior + log likelihood + the rules' terms."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +10,17 @@ from curvesieve.core.arrays import Floats
 from curvesieve.core.bayes.checks import Check, Equality, rule_checks
 from curvesieve.core.bayes.claims import ReadRule
 from curvesieve.core.bayes.model import Model
-from curvesieve.core.progress import CORES, in_parallel
+from curvesieve.core.bayes.stand_in import StandIn, stand_in_for
+from curvesieve.core.progress import CORES, Progress, in_parallel
 
 SMOOTH, STEPPED, GUIDE = range(3)
 """The rows of `Posterior.terms`."""
 _WORTH_SHARING = 400_000
 """Nanoseconds of work that pay for waking another thread."""
+_LONGEST_PIECE = 10_000_000
+"""Nanoseconds of work between looks at the Stop button."""
+_WORTH_A_STAND_IN = 20_000
+"""Nanoseconds for a point."""
 _BATCH = 512
 
 
@@ -31,9 +36,12 @@ class _Pool:
 class Posterior:
     """A point holds the model's coordinates, then the free offset of each rule on an effect only."""
 
-    def __init__(self, model: Model, rules: Sequence[ReadRule] = (), threads: int = CORES) -> None:
+    def __init__(
+        self, model: Model, rules: Sequence[ReadRule], progress: Progress, threads: int = CORES
+    ) -> None:
         """`threads` must be 1 where the caller itself runs on the thread pool."""
-        self.model, self._threads = model, threads
+        self.model, self._progress, self._threads = model, progress, threads
+        self._stand_in: StandIn | None = None
         self._checks: list[list[Check]] = []
         """By rule."""
         self._equalities: list[Equality] = []
@@ -42,6 +50,7 @@ class Posterior:
         pools: dict[tuple[str, float], list[Check]] = {}
         size = len(model.start)
         for rule in rules:
+            progress.check()
             checks, equalities = rule_checks(rule, model, size)
             size += bool(rule.effect_of)
             self._checks.append(checks)
@@ -57,22 +66,39 @@ class Posterior:
     def is_stepped(self) -> bool:
         return bool(self._pools)
 
+    @property
+    def is_dear(self) -> bool:
+        """Whether the user waits long for each thousand points."""
+        return self.model.cost > 5 * _WORTH_A_STAND_IN and self._stand_in is None
+
     def terms(self, points: Floats, natural: bool = False, smooth_only: bool = False) -> Floats:
         """For each column: the smooth part of the log density, the stepped part, and a guide.
 
         The guide is minus the sum of the squared violations. It is no part of the density, but unlike the share of
         broken checks it shows the way to the curves that obey the rules.
         """
-        count = points.shape[1]
-        pieces = max(
-            -(-count // _BATCH),
-            min(self._threads, count // 16, int(self.model.cost * count / _WORTH_SHARING) + 1),
-        )
-        if pieces <= 1:
-            return self._terms(points, natural, smooth_only)
-        parts = np.array_split(points, pieces, axis=1)
-        each = in_parallel if self._threads > 1 else map
-        return np.hstack(list(each(lambda part: self._terms(part, natural, smooth_only), parts)))
+
+        def work(likelihood: Callable[[Floats, Floats], Floats]) -> Callable[[Floats], Floats]:
+            return lambda part: self._terms(part, likelihood, natural, smooth_only)
+
+        if not (stand_in := self._stand_in):
+            return self._in_pieces(work(self._likelihood), points, self.model.cost)
+        near, terms = stand_in.covers(points), np.empty((3, points.shape[1]))
+        ways = (near, lambda _, part: stand_in.heights(part), 0.0), (~near, self._likelihood, self.model.cost)
+        for chosen, likelihood, cost in ways:
+            if chosen.any():
+                terms[:, chosen] = self._in_pieces(work(likelihood), points[:, chosen], cost)
+        return terms
+
+    def focus_on(self, mode: Floats, root: Floats) -> None:
+        """Where the rows make a point dear, try to spare them near the mode, whose covariance has this root."""
+
+        def exact(part: Floats) -> Floats:
+            with np.errstate(all="ignore"):
+                return self._likelihood(self.values(part), part)
+
+        if self.model.cost > _WORTH_A_STAND_IN:
+            self._stand_in = stand_in_for(lambda p: self._in_pieces(exact, p, self.model.cost), mode, root)
 
     def values(self, points: Floats) -> Floats:
         """The model's parameter values."""
@@ -89,15 +115,34 @@ class Posterior:
             shares.append(float(tally[0].mean()) / sum(c.count for c in checks) if checks else math.nan)
         return shares
 
-    def _terms(self, points: Floats, natural: bool, smooth_only: bool) -> Floats:
-        points = np.ascontiguousarray(points)
+    def _in_pieces(self, work: Callable[[Floats], Floats], points: Floats, cost: float) -> Floats:
+        def piece(part: Floats) -> Floats:
+            self._progress.check()
+            return work(np.ascontiguousarray(part))
+
+        count = points.shape[1]
+        shared = min(self._threads, int(cost * count / _WORTH_SHARING) + 1)
+        pieces = max(-(-count // _BATCH), min(max(shared, int(cost * count / _LONGEST_PIECE)), count // 16))
+        if pieces <= 1:
+            return piece(points)
+        each = in_parallel if self._threads > 1 else map
+        return np.hstack(list(each(piece, np.array_split(points, pieces, axis=1))))
+
+    def _likelihood(self, values: Floats, points: Floats) -> Floats:
+        """All that takes a pass over the rows."""
+        return sum(
+            (each.log_density(values, points) for each in self._equalities), self.model.likelihood(values)
+        )
+
+    def _terms(
+        self, points: Floats, likelihood: Callable[[Floats, Floats], Floats], natural: bool, smooth_only: bool
+    ) -> Floats:
         terms = np.zeros((3, points.shape[1]))
         with np.errstate(all="ignore"):
-            values, terms[SMOOTH] = self.model.density(points, natural)
+            values, prior = self.model.prior(points, natural)
+            terms[SMOOTH] = prior + likelihood(values, points)
             for offset in points[len(self.model.start) :]:
                 terms[SMOOTH] -= 0.5 * offset**2
-            for equality in self._equalities:
-                terms[SMOOTH] += equality.log_density(values, points)
             for pool in () if smooth_only else self._pools:
                 tally = np.zeros((3, points.shape[1]))
                 for check in pool.checks:

@@ -1,7 +1,7 @@
 """Draws from a posterior: independent tempered runs start many chains, which go on until they agree."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ CHAINS = 128
 MAX_R_HAT = 1.01
 MIN_EFFECTIVE = 1000
 """Chains that never moved would count as `CHAINS` draws, so this must be several times that."""
+_ENOUGH = 1200
+"""The effective draws that slow chains aim for."""
 _KEPT = 128
 """The most draws stored of each chain."""
 _COMPONENTS = 8
@@ -65,7 +67,10 @@ def sample(posterior: Posterior, random: np.random.Generator, effort: Effort, pr
     """Sample until the draws are enough or the effort is spent. The number of cores changes no digit."""
     if not len(posterior.start):
         raise InputError("Every parameter is fixed, so there is nothing to fit.")
-    mode, root = laplace(lambda p: posterior.terms(p, smooth_only=True)[SMOOTH], posterior.start, progress)
+    mode, root = laplace(lambda p: posterior.terms(p, smooth_only=True)[SMOOTH], posterior.start)
+    posterior.focus_on(mode, root)
+    if posterior.is_dear:
+        effort = replace(effort, effective=min(effort.effective, _ENOUGH))
     warp = Warp(posterior, mode, root)
     chains, components = _dispersed(
         warp, Mixture.around(mode, root), posterior.is_stepped, random, effort, progress
@@ -77,7 +82,7 @@ def sample(posterior: Posterior, random: np.random.Generator, effort: Effort, pr
         budget -= moves
         convergence, fresh = judge(history, effort.runs), chains.tune()
         # Slow chains settle for less, though never for less than convergence needs.
-        aim = effort.effective if moves < _QUICK else min(effort.effective, 1.2 * MIN_EFFECTIVE)
+        aim = effort.effective if moves < _QUICK else min(effort.effective, _ENOUGH)
         if not warming and (
             (convergence.effective >= aim and convergence.r_hat <= MAX_R_HAT) or budget < moves
         ):
@@ -101,7 +106,6 @@ def _run(chains: Population, moves: int, progress: Progress, end: float) -> Floa
     """Move all chains, and give some of their points, indexed [coordinate, move, chain]."""
     every, kept = -(-moves // _KEPT), []
     for move in range(moves):
-        progress.check()
         if not move % 16:
             progress.report(0.4 + (end - 0.4) * move / moves, "Sampling")
         chains.move()
@@ -120,17 +124,17 @@ def _dispersed(
     """
     count, other = max(effort.points, effort.points * guess.means.size // 20), None
     if stepped and np.mean(warp.terms(guess.draw(count, random))[GUIDE] == 0) < 0.02:
-        other = Mixture.around(*obedient(warp.terms, guess.means[0], guess.roots[0], progress))
+        other = Mixture.around(*obedient(warp.terms, guess.means[0], guess.roots[0]))
     ends, components = [], effort.runs if other else 1
     for run in range(effort.runs):
         progress.report(0.4 * run / effort.runs, "Tempering")
         start = other if other and run % 2 else guess
         points = Population(warp.terms, start, start.draw(count, random), random)
-        if start is guess and not points.temper(WITHOUT_STEPS, progress):
+        if start is guess and not points.temper(WITHOUT_STEPS):
             raise InputError(
                 "The model has no finite value on the training rows anywhere its priors were tried."
             )
-        if (start is guess and not points.is_stepped) or points.temper(POSTERIOR, progress):
+        if (start is guess and not points.is_stepped) or points.temper(POSTERIOR):
             ends.append(points)
     if not ends:
         raise InputError(
@@ -162,9 +166,7 @@ def judge(history: Floats, runs: int) -> Convergence:
     )
 
 
-def most_probable(
-    posterior: Posterior, points: Floats, random: np.random.Generator, progress: Progress
-) -> Floats:
+def most_probable(posterior: Posterior, points: Floats, random: np.random.Generator) -> Floats:
     """The highest point of the density of the parameter values, by a search that steps do not trouble."""
 
     def heights(trials: Floats) -> Floats:
@@ -172,10 +174,9 @@ def most_probable(
 
     some = points[:, :: max(points.shape[1] // 256, 1)]
     centred = some - some.mean(axis=1, keepdims=True)
-    mode = laplace(lambda p: posterior.terms(p, True, True)[SMOOTH], points.mean(axis=1), progress)[0]
+    mode = laplace(lambda p: posterior.terms(p, True, True)[SMOOTH], points.mean(axis=1))[0]
     trials = np.column_stack([mode, some])
     for reach in 0.5 * 0.85 ** np.arange(30 if posterior.is_stepped else 0):
-        progress.check()
         best = trials[:, [heights(trials).argmax()]]
         towards_mode = (mode[:, np.newaxis] - best) * (reach * random.random(63))
         trials = np.hstack([best, best + towards_mode + reach * centred[:, random.choice(some.shape[1], 63)]])

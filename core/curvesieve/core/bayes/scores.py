@@ -15,6 +15,8 @@ from curvesieve.core.metrics.sample import Sample, join
 from curvesieve.core.progress import Progress, in_parallel
 
 _CELLS, _BLOCK = 4_000_000, 100_000
+_EDGE = 1.959963984540054
+"""Of a normal distribution's central 95 %, in deviations."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,8 @@ class Predictions:
     """Of the measurement, averaged over the posterior."""
     variance: Floats
     """Of that log density over the posterior."""
-    rank: Floats
-    """The chance of a lower measurement."""
+    covered: Floats
+    """1 if the measurement lies within the 95 % prediction band, else 0."""
 
     @property
     def expected_density(self) -> Floats:
@@ -94,8 +96,13 @@ def predict_rows(
             out[0] = predict(centre)[:, 0] if model.is_linear else levels.mean(axis=1)
             step = 1e-7 * np.where(measured == 0, 1.0, np.abs(measured))
             scaled = model.to_noise_scale(np.hstack([measured, measured + step]), part.inputs)
+            sigmas = model.noise(curve, draws)
             _normal_rows(
-                model.to_noise_scale(levels, part.inputs), model.noise(curve, draws), scaled[:, 0].copy(), out
+                model.to_noise_scale(levels, part.inputs),
+                1 / sigmas,
+                np.log(sigmas * math.sqrt(math.tau)),
+                scaled[:, 0].copy(),
+                out,
             )
             # A density on the scale of a left side such as ln(y) becomes one of y itself.
             out[1] += np.log(np.abs(np.diff(scaled) / step))[:, 0]
@@ -114,7 +121,7 @@ def score(predictions: Predictions, classifies: bool) -> Errors | Classes:
     if classifies:
         return _classes(predictions.sample.response > 0, predictions.mean)
     found = accuracy(predictions.sample, predictions.mean)
-    return Errors(found.mse, found.mae, float(np.mean(np.abs(predictions.rank - 0.5) <= 0.475)))
+    return Errors(found.mse, found.mae, float(predictions.covered.mean()))
 
 
 def _classes(truth: Bools, chances: Floats) -> Classes:
@@ -135,21 +142,33 @@ def _classes(truth: Bools, chances: Floats) -> Classes:
 
 
 @kernel
-def _normal_rows(levels: Floats, sigmas: Floats, measured: Floats, out: Floats) -> None:
-    """Fill rows 1 to 3 of `out` with the log density, its variance and the rank: O(rows x draws).
+def _normal_rows(levels: Floats, units: Floats, heights: Floats, measured: Floats, out: Floats) -> None:
+    """Fill rows 1 to 3 of `out` with the log density, its variance and the coverage: O(rows x draws).
 
-    `levels` is overwritten with the log densities of the draws.
+    `units` are the draws' 1/sigma, and `heights` minus the logs of their densities' peaks. A row that all draws
+    put on one side of the band's edge needs no error function. `levels` is overwritten with the misses.
     """
     rows, draws = levels.shape
     for row in range(rows):
-        highest, mean, rank = -math.inf, 0.0, 0.0
+        highest, mean, above, below = -math.inf, 0.0, 0, 0
         for i in range(draws):
-            miss = (measured[row] - levels[row, i]) / sigmas[i]
-            own = levels[row, i] = -0.5 * miss * miss - math.log(sigmas[i] * 2.5066282746310002)
-            highest, mean = own if own > highest else highest, mean + own / draws
-            rank += 0.5 * math.erfc(-miss * 0.7071067811865476) / draws
-        total = squares = 0.0
+            miss = levels[row, i] = (measured[row] - levels[row, i]) * units[i]
+            own = -0.5 * miss * miss - heights[i]
+            highest, mean = own if own > highest else highest, mean + own
+            above, below = above + (miss > _EDGE), below + (miss < -_EDGE)
+        mean /= draws
+        total = squares = rank = 0.0
         for i in range(draws):
-            total += math.exp(levels[row, i] - highest)
-            squares += (levels[row, i] - mean) * (levels[row, i] - mean)
-        out[1, row], out[2, row], out[3, row] = highest + math.log(total / draws), squares / (draws - 1), rank
+            own = -0.5 * levels[row, i] * levels[row, i] - heights[i]
+            total += math.exp(own - highest)
+            squares += (own - mean) * (own - mean)
+        covered = above + below == 0 and mean == mean
+        if above + below > 0 and above < draws and below < draws:
+            for i in range(draws):
+                rank += 0.5 * math.erfc(-levels[row, i] * 0.7071067811865476)
+            covered = abs(rank / draws - 0.5) <= 0.475
+        out[1, row], out[2, row], out[3, row] = (
+            highest + math.log(total / draws),
+            squares / (draws - 1),
+            covered,
+        )

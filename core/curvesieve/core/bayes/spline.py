@@ -6,6 +6,8 @@ are standard scores within that normal, which removes the funnel between the ste
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -37,14 +39,42 @@ _PIECE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) 
 """From four neighbouring coefficients to those of 1, t, t² and t³."""
 
 
-def basis(axis: Axis, knots: int, x: Floats) -> Floats:
-    """The `knots - 4` bases on evenly spaced, unclamped knots over the axis, with the end pieces continued."""
-    position = axis.fraction(x) * (knots - 1) - 3
-    piece = np.clip(np.floor(np.nan_to_num(position)), 0, knots - 8).astype(np.int64)
-    design = np.zeros((len(x), knots - 4))
-    local = np.vander(position - piece, 4, increasing=True) @ _PIECE
-    np.put_along_axis(design, piece[:, np.newaxis] + np.arange(4), local, axis=1)
-    return design
+class Basis:
+    """The `knots - 4` bases on evenly spaced, unclamped knots over the axis, with the end pieces continued.
+
+    Only four are not zero at a place, so sums over the places cost the same for any number of knots.
+    """
+
+    def __init__(self, axis: Axis, knots: int, x: Floats) -> None:
+        position = axis.fraction(x) * (knots - 1) - 3
+        piece = np.clip(np.floor(np.nan_to_num(position)), 0, knots - 8).astype(np.int64)
+        t = position - piece
+        self._count, self._numbers = knots - 4, piece + np.arange(4)[:, np.newaxis]
+        self._heights = np.array([a + t * (b + t * (c + t * d)) for a, b, c, d in _PIECE.T])
+
+    def design(self) -> Floats:
+        """A row for each place."""
+        design = np.zeros((self._heights.shape[1], self._count))
+        np.put_along_axis(design, self._numbers.T, self._heights.T, axis=1)
+        return design
+
+    @cached_property
+    def gram(self) -> Floats:
+        """The sums of the products of each pair of bases."""
+        gram = np.zeros((self._count, self._count))
+        for a, b in combinations_with_replacement(range(4), 2):
+            sums = np.bincount(self._numbers[a], self._heights[a] * self._heights[b], self._count)
+            gram += np.diag(sums[: self._count - (b - a)], b - a)
+        return gram + np.triu(gram, 1).T
+
+    def least_squares(self, response: Floats) -> tuple[Floats, float]:
+        """The coefficients and their sum of squares. A second pass removes the first one's rounding."""
+        solution, misses = np.zeros(self._count), response
+        for _ in range(2):
+            sums = np.bincount(self._numbers.ravel(), (self._heights * misses).ravel(), self._count)
+            solution += np.linalg.lstsq(self.gram, sums, rcond=1e-12)[0]
+            misses = response - np.einsum("kn,kn->n", solution[self._numbers], self._heights)
+        return solution, float(np.sum(misses**2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +113,11 @@ class Spline(Model):
         self.priors = Priors([prior for k, prior in enumerate(chosen) if k % 3])
         self.names = tuple(prior.parameter for prior in self.priors.priors)
         self.names += tuple(f"{prefix}c{k + 1}" for prefix in prefixes for k in range(self.knots - 4))
-        design = basis(axis, self.knots, x)
-        self._gram = design.T @ design
+        basis = Basis(axis, self.knots, x)
+        self._gram = basis.gram
         self._curves, start = [], []
         for level, sample in zip(chosen[::3], case.train.values(), strict=True):
-            solution, squares = _least_squares(design, sample.response - level.first)
+            solution, squares = basis.least_squares(sample.response - level.first)
             spread = float(sample.response.std())
             self._curves.append(_Curve(level, solution, squares + len(x) * (NOISE_FLOOR * spread) ** 2))
             sigma = math.sqrt(self._curves[-1].squares / len(x)) if len(x) > self.knots else spread
@@ -111,17 +141,20 @@ class Spline(Model):
         too_many = 2 * knots > len(x) or len(self.case.curves) * (knots - 4) > MAX_COEFFICIENTS
         if knots > _AUTOMATIC_KNOTS[0] and too_many:
             return math.inf
-        design = basis(self.axis, knots, x)
+        basis = Basis(self.axis, knots, x)
         responses = [(s.response - s.response.mean()) / s.response.std() for s in self.case.train.values()]
-        errors = [_least_squares(design, y)[1] / len(x) + 1e-8 for y in responses]
+        errors = [basis.least_squares(y)[1] / len(x) + 1e-8 for y in responses]
         return sum(len(x) * math.log(error) + (knots - 4) * math.log(len(x)) for error in errors)
+
+    def _design(self, inputs: Inputs) -> Floats:
+        return Basis(self.axis, self.knots, inputs[self.axis.name]).design()
 
     def _first(self, curve: str) -> int:
         return 2 * len(self._curves) + self.case.curves.index(curve) * (self.knots - 4)
 
-    def density(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
-        values = np.empty((len(self.names), points.shape[1]))
-        density = self.priors.unpack(points, values, natural)
+    def prior(self, points: Floats, natural: bool = False) -> tuple[Floats, Floats]:
+        """The coefficients are drawn given the data, so their density holds the whole likelihood."""
+        values, density = super().prior(points, natural)
         count = self.knots - 4
         scratch = np.empty((count, count)), np.empty(count), np.empty(count)
         for k, curve in enumerate(self._curves):
@@ -131,15 +164,15 @@ class Spline(Model):
             _coefficients(data, level, values[2 * k], values[2 * k + 1], scores, out, density, scratch)
         return values, density
 
-    def values(self, points: Floats) -> Floats:
-        return self.density(points)[0]
+    def likelihood(self, values: Floats) -> Floats:
+        return np.zeros(values.shape[1])
 
     def predictor(self, curve: str, inputs: Inputs) -> Predictor:
-        design, first = basis(self.axis, self.knots, inputs[self.axis.name]), self._first(curve)
+        design, first = self._design(inputs), self._first(curve)
         return lambda values: product(design, values, first)
 
     def misses(self, curve: str, inputs: Inputs, target: Floats) -> Misses:
-        return linear_misses(basis(self.axis, self.knots, inputs[self.axis.name]), target, self._first(curve))
+        return linear_misses(self._design(inputs), target, self._first(curve))
 
     def noise(self, curve: str, values: Floats) -> Floats:
         return np.asarray(values[2 * self.case.curves.index(curve) + 1])
@@ -161,11 +194,6 @@ class Spline(Model):
         while pieces:
             tree = call("if", call("<", x, knots[len(pieces) + 3]), pieces.pop(), tree)
         return tree
-
-
-def _least_squares(design: Floats, response: Floats) -> tuple[Floats, float]:
-    solution = np.linalg.lstsq(design, response, rcond=1e-6)[0]
-    return np.asarray(solution, np.float64), float(np.sum((design @ solution - response) ** 2))
 
 
 @kernel

@@ -7,7 +7,6 @@ import numpy as np
 from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.bayes.posterior import STEPPED
 from curvesieve.core.bayes.proposal import Mixture, fitted
-from curvesieve.core.progress import Progress
 
 Weights = tuple[float, float, float]
 """Of the posterior's smooth and stepped terms and of the first guess, in the log density that a population follows."""
@@ -80,7 +79,7 @@ class Population:
             mixture.guarded(self.guess.roots[0]) if self.weights[STEPPED] and self.is_stepped else mixture
         )
 
-    def temper(self, goal: Weights, progress: Progress) -> bool:
+    def temper(self, goal: Weights) -> bool:
         """Move the weights towards `goal` in stages that each keep half of the points' effective number.
 
         False if no point has any density there.
@@ -102,7 +101,6 @@ class Population:
             self.refit(self.points, self.count / 3, 1)
             forgotten = 0.0
             for _ in range(_MOST_MOVES):
-                progress.check()
                 if (forgotten := forgotten + self.move()) > 1:
                     break
             self.tune()

@@ -123,7 +123,7 @@ def try_discovered(case: Case, progress: Progress) -> Gain:
     by_fold = runs > 1 and tasks[0][0].cost > 2000
 
     def draws(task: tuple[Model, list[ReadRule], np.random.Generator]) -> Floats:
-        posterior = Posterior(task[0], task[1], 1 if by_fold else CORES)
+        posterior = Posterior(task[0], task[1], quiet, 1 if by_fold else CORES)
         return posterior.values(sample(posterior, task[2], _EFFORT, quiet).points)
 
     densities = []
