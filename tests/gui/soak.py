@@ -1,6 +1,6 @@
 """Random actions on the real window, without waiting for it. `python -m tests.gui.soak 5000` runs many."""
 
-import gc
+import faulthandler
 import sys
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from curvesieve.core import analyse
 from curvesieve.core.examples import EXAMPLES
 from curvesieve.core.export.summary import summary
 from curvesieve.gui.controls import Choice, NumberField
+from curvesieve.gui.garbage import release_memory
 from curvesieve.gui.welcome import EXAMPLES as EXAMPLE_NAMES
 from tests.gui.user import LEFT, menu_of, scripted_user
 
@@ -84,6 +85,8 @@ class Monkey:
         saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
         known = [*EXAMPLES.iterdir(), *self.folder.glob("*.*")]
         path = self.folder / f"file {self.rng.integers(10**9)}" if saving else self.pick(known)
+        # Qt's own question would wait for an answer in an event loop of its own.
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         self.pick([dialog.accept, dialog.reject])()
 
@@ -158,11 +161,12 @@ class Monkey:
 
 
 def resident_megabytes():
-    gc.collect()
+    release_memory()
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 10**6
 
 
 if __name__ == "__main__":
+    faulthandler.enable()
     errors = []
     sys.excepthook = lambda *error: (errors.append(error[1]), sys.__excepthook__(*error))
     with scripted_user() as (user, scratch):

@@ -1,18 +1,22 @@
-"""Garbage collection on the main thread only, in slices too short to notice.
+"""Garbage collection on the main thread only, in slices too short to notice, and handing freed memory back.
 
 A collection that a worker set off could destroy a widget on that thread.
 """
 
+import ctypes
 import gc
+import platform
 import time
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-_YOUNG_EVERY, _ALL_EVERY = 40, 10_000
+_YOUNG_EVERY, _ALL_EVERY, _SOON = 40, 10_000, 300
 """Milliseconds."""
 _QUICK = 0.04
 """Seconds; a full collection that would take longer waits for a moment when nobody is looking."""
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8
 
 
 def collect_on_main_thread(app: QApplication) -> None:
@@ -31,12 +35,27 @@ def collect_on_main_thread(app: QApplication) -> None:
         unwatched = app.applicationState() != Qt.ApplicationState.ApplicationActive
         if gc.get_count()[2] and (expected < _QUICK or unwatched or gc.get_count()[2] > 2000):
             start = time.perf_counter()
-            gc.collect()
+            release_memory()
             expected = time.perf_counter() - start
 
+    if _GLIBC:
+        # Each thread would get a heap of its own, whose free end is never given back.
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
     gc.disable()
     gc.freeze()
     for interval, collect in ((_YOUNG_EVERY, collect_young), (_ALL_EVERY, collect_all)):
         timer = QTimer(app, interval=interval)
         timer.timeout.connect(collect)
         timer.start()
+
+
+def release_memory() -> None:
+    """Collect all garbage, and return what is free to the operating system."""
+    gc.collect()
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
+
+
+def release_memory_soon() -> None:
+    """For a closed project, which its widgets hold in cycles until they are deleted."""
+    QTimer.singleShot(_SOON, release_memory)

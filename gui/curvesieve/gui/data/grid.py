@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -28,6 +28,12 @@ from curvesieve.gui.document import Document, attempt
 from curvesieve.gui.jobs import Job
 
 
+class _RowNumbers(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """That of the last row. Qt would ask the model about two hundred rows, at every change of layout."""
+        return self.sectionSizeFromContents(self.count() - 1) if self.count() else QSize(0, 0)
+
+
 class DataGrid(QWidget):
     def __init__(self, document: Document, sources: Sources) -> None:
         super().__init__()
@@ -36,6 +42,7 @@ class DataGrid(QWidget):
         self.model, self.view = GridModel(document), QTableView()
         view = self.view
         view.setAccessibleName("Measurements")
+        view.setVerticalHeader(_RowNumbers(Qt.Orientation.Vertical, view, sectionsClickable=True))
         view.setModel(self.model)
         view.setWordWrap(False)
         view.setCornerButtonEnabled(False)
@@ -89,6 +96,11 @@ class DataGrid(QWidget):
         self.model.refresh(self.model.outliers if outliers is None else outliers)
         self.view.viewport().update()
         self.view.setColumnWidth(0, self.fontMetrics().horizontalAdvance("training, outlier?") + 16)
+        for section, shown in enumerate(self.document.project.data.table.columns, 1):
+            if shown.kind == "datetime":
+                self.view.setColumnWidth(
+                    section, self.fontMetrics().horizontalAdvance("2000-00-00T00:00:00") + 16
+                )
         for each in (self.reload, self.reading):
             each.setEnabled(self._sources.has_file)
 
