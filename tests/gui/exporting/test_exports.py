@@ -13,10 +13,13 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 
+from curvesieve.core import bayes_examples
 from curvesieve.core.analysis.analyser import analyse
+from curvesieve.core.bayes.setup import BayesRule
 from curvesieve.core.examples import gasification
-from curvesieve.core.export import report
+from curvesieve.core.export import report, report_bayes
 from curvesieve.core.figures.figure import Figure, Line, Points, Scale, upright_band
+from curvesieve.core.project.bayes_edits import with_bayes
 from curvesieve.core.project.file import save_project
 from curvesieve.core.project.response import Candidate, Overruling
 from curvesieve.core.project.view import View
@@ -145,6 +148,41 @@ def test_the_report_starts_with_the_recommendation_and_places_each_rejection(rea
     start = 0
     for part in parts:
         start = text.index(part, start)
+
+
+def test_the_report_and_the_plot_follow_the_bayesian_page(user, tmp_path, monkeypatch):
+    user.window.show_project(bayes_examples.linear(), View(bayes=True))
+    user.wait()
+    result = user.bench.bayes.session.result
+    monkeypatch.setattr(report_bayes, "fit_bayes", lambda *_: pytest.fail("the fit was made again"))
+    user.menu("File", "Export", "Report")
+    user.give_file(tmp_path / "report")
+    text = run("pdftotext", "-layout", "report.pdf", "-", folder=tmp_path)
+    slope = result.fits["with_rules"].parameters["x"]
+    parts = "Use the fit without rules", "Linear in the inputs", "if x <= 4.85", "WAIC", "95 % of curves"
+    start = 0
+    for part in (*parts, f"{slope.low:.5g}", f"{slope.high:.5g}", "Fingerprint", "Signature"):
+        start = text.index(part, start)
+    user.menu("File", "Export", "Plot")
+    user.press("Save")
+    user.give_file(tmp_path / "plot.svg")
+    assert "95 % of curves" in (tmp_path / "plot.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("setup", "expected"),
+    [
+        ({}, None),
+        ({"model": "spline", "rules": (BayesRule("y < 99"),)}, "y &lt; 99"),
+        ({"model": "logistic", "class_condition": "H2 > 12"}, "ROC curve, without rules"),
+        ({"model": "formula", "formula": "<b>"}, "The fit could not be made"),
+    ],
+)
+def test_a_bayesian_fit_that_is_set_up_is_made_for_the_report(application, tmp_path, setup, expected):
+    write_report(tmp_path / "r.html", analyse(with_bayes(gasification(), **setup)), View())
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert expected in page.partition("<h2>Bayesian fit</h2>")[2] if expected else "Bayes" not in page
+    assert "<b>" not in page
 
 
 def test_the_html_report_is_bounded_self_contained_and_keeps_text_as_text(application, tmp_path, monkeypatch):

@@ -24,7 +24,7 @@ from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.numerics.axis import Axis, looks_geometric
 from curvesieve.core.numerics.conditions import rows_where
 from curvesieve.core.progress import Progress
-from curvesieve.core.project.bayes_edits import with_bayes
+from curvesieve.core.project.bayes_edits import curves_of, with_bayes
 from curvesieve.core.project.candidates import scope_of
 from curvesieve.core.project.project import Project
 from curvesieve.core.tables.table import Table
@@ -57,13 +57,6 @@ def accepting_best(project: Project, progress: Progress | None = None) -> tuple[
 def default_priors(project: Project, progress: Progress) -> list[Default]:
     """The model's parameters with the priors that they have unless edited."""
     return list(build_model(case_of(with_bayes(project, priors=())), progress).defaults)
-
-
-def curves_of(project: Project) -> tuple[str, ...]:
-    """The response, then the further curves that its model fits."""
-    response = project.response
-    further = response.bayes.curves if response.bayes.model == "spline" else ()
-    return tuple(dict.fromkeys((response.column, *(c for c in further if c not in response.inputs))))
 
 
 def rows_key(project: Project) -> Hashable:

@@ -98,6 +98,12 @@ def exported_cells(result: BayesResult) -> list[list[Cell]]:
     return cells
 
 
+def row_counts(result: BayesResult) -> tuple[int, int]:
+    """Of the training and the test rows."""
+    case = result.case
+    return len(case.first), len(case.test.get(case.curves[0], ()))
+
+
 def recommendation(result: BayesResult) -> str:
     """Which fit to use, and why."""
     if result.recommended is None:
@@ -118,8 +124,7 @@ def summary(result: BayesResult) -> dict[str, object]:
     case, trial = result.case, result.trial
     return {
         "model": case.setup.model,
-        "n_train": len(case.first),
-        "n_test": len(case.test[case.curves[0]]) if case.test else 0,
+        **dict(zip(("n_train", "n_test"), row_counts(result), strict=True)),
         "rules": [
             {"text": r.text, "cost": r.cost, "discovered": bool(r.grammar)}
             | {"confidence": r.confidence, "term": r.term, "effect_only": r.effect_only}

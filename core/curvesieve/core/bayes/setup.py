@@ -3,7 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-MODELS = ("linear", "spline", "logistic", "formula")
+MODELS = {
+    "linear": "Linear in the inputs",
+    "spline": "Smooth curves (B-spline)",
+    "logistic": "Two classes (logistic)",
+    "formula": "A formula with constants",
+}
 TERMS = ("proportion", "distance", "piecewise")
 """In a classification, `proportion` is taken on the predicted probability."""
 CONFIDENCES = {"low": 3.0, "moderate": 20.0, "high": 100.0, "very high": 1000.0}
@@ -74,6 +79,11 @@ class BayesSetup:
     """The input to search; if empty, each in turn."""
     grammars: tuple[EditedGrammar, ...] = ()
     seed: int = 0
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether anything that bears on the fit differs from the defaults."""
+        return replace(self, discover="", discover_on="", grammars=()) != BayesSetup()
 
     def all_rules(self, response_rules: Sequence[str]) -> tuple[BayesRule, ...]:
         """The response's rules, then the fit's own. The former say nothing about a class's probability."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from curvesieve.core.analysis.bayes_case import accepting_best, case_of, default_priors, fit_bayes
-from curvesieve.core.analysis.bayes_tables import all_tables, recommendation, summary
+from curvesieve.core.analysis.bayes_tables import all_tables, recommendation, row_counts, summary
 from curvesieve.core.analysis.fields import cell_text
 from curvesieve.core.bayes.learning import BayesResult
 from curvesieve.core.bayes.priors import FAMILIES
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--y", action="append", required=True, metavar="COLUMN", help="the response; repeatable for splines")
     either(
         "--model",
-        choices=MODELS[:3],
+        choices=list(MODELS)[:3],
         help="default: logistic with --class, spline for several --y, else linear",
     )
     either("-f", "--formula", default="", help="names that are not columns, or else its numbers, are fitted")
@@ -158,10 +158,8 @@ def _read(path: str) -> str:
 
 def _text(result: BayesResult, proposals: Sequence[Proposal]) -> str:
     case = result.case
-    tested = len(case.test[case.curves[0]]) if case.test else 0
-    blocks = [
-        f"{case.setup.model.capitalize()} model, {len(case.first):,} training and {tested:,} test rows."
-    ]
+    trained, tested = row_counts(result)
+    blocks = [f"{case.setup.model.capitalize()} model, {trained:,} training and {tested:,} test rows."]
     listed = [*case.rules, *(replace(p.rule, confidence="not used") for p in proposals if not p.best)]
     if listed:
         rows = [[r.text, cell_text(r.cost, 7), r.confidence] for r in listed]

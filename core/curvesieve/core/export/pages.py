@@ -1,7 +1,7 @@
 """The pieces that a report is made of, and the page that holds them. All text is escaped here."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from string import Template
 
@@ -9,10 +9,15 @@ from curvesieve.core.analysis.fields import Cell, cell_text
 from curvesieve.core.export.columns import Date
 from curvesieve.core.export.plain_text import printable
 from curvesieve.core.figures.figure import Figure
+from curvesieve.core.figures.typesetting import typeset
+from curvesieve.core.formulas.formula import Formula
+from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.tables.dates import format_date
+from curvesieve.core.tables.table import Table
 from curvesieve.resources import FOLDER
 
 _LONGEST = 3000
+_LINE_WIDTH = 760
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,24 @@ def paragraph(text: str, style: str = "") -> str:
 
 def banner(text: str, style: str) -> str:
     return f'<table width="100%"><tr><td class="{style}">{escaped(text)}</td></tr></table>'
+
+
+def equation(name: str, formula: Formula, is_typeset: bool = True) -> Iterator[Block]:
+    """Typeset with rounded numbers, then as text with every digit."""
+    if is_typeset:
+        yield from map(Equation, typeset(name, formula.tree, "black", _LINE_WIDTH))
+    yield paragraph(f"{name} = {formula.text}", "text")
+
+
+def place_text(columns: Table, name: str, value: float) -> str:
+    """A value of a column, with its unit or as a date."""
+    column = columns.column(name)
+    return format_date(value) if column.kind == "datetime" else f"{value:.7g} {column.unit}".rstrip()
+
+
+def range_text(columns: Table, axis: Axis) -> str:
+    low, high = (place_text(columns, axis.name, end) for end in (axis.low, axis.high))
+    return f"{axis.name} from {low} to {high}"
 
 
 def table(

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from curvesieve.core.analysis.fields import FIELDS, MAIN_FIELDS, Cell, applicable, verdict_text
 from curvesieve.core.analysis.results import Analysis, Assessment
@@ -12,30 +13,32 @@ from curvesieve.core.export.candidate_table import field_cells
 from curvesieve.core.export.code.handover import hand_over, verdict_sentence
 from curvesieve.core.export.pages import (
     Block,
-    Equation,
     Plot,
     Report,
     banner,
+    equation,
     heading,
     paragraph,
+    place_text,
+    range_text,
     rest_of,
     table,
 )
-from curvesieve.core.export.report_basis import data_section, rules_section, settings_section
+from curvesieve.core.export.report_basis import data_section, further_curves, rules_section, settings_section
 from curvesieve.core.figures.catalogue import PLOTS
 from curvesieve.core.figures.subjects import across, held_values
-from curvesieve.core.figures.typesetting import typeset
 from curvesieve.core.formulas.printer import number_text
 from curvesieve.core.formulas.tree import size
 from curvesieve.core.product import product
-from curvesieve.core.progress import Progress
+from curvesieve.core.progress import Progress, Stage
 from curvesieve.core.project.view import View
-from curvesieve.core.tables.dates import format_date
+
+if TYPE_CHECKING:
+    from curvesieve.core.bayes.learning import BayesResult
 
 MOST_RECOMMENDED, MOST_DETAILED, MOST_LISTED, MOST_FINDINGS = 3, 12, 100, 500
 _TYPESET_SIZE = 600
 """Of all typeset formulas together, as typesetting is slow."""
-_LINE_WIDTH = 760
 _IN_THE_TABLE = "The exported candidate table has them all."
 _STATUSES = ("accepted", "undecided", "rejected", None)
 _CAPTIONS = {
@@ -47,26 +50,44 @@ _CAPTIONS = {
 }
 
 
-def make_report(analysis: Analysis, view: View, progress: Progress | None = None) -> Report:
-    """The report on the active response of a finished analysis."""
+def make_report(
+    analysis: Analysis, view: View, progress: Progress | None = None, bayes: "BayesResult | None" = None
+) -> Report:
+    """The report on the active response of a finished analysis.
+
+    It covers the Bayesian fit if that is given, set up or in view.
+    """
     progress, rows = progress or Progress(), _best_first(analysis)
-    title = f"Choice of a formula for {analysis.study.rows.response.label}"
+    label, fitted = analysis.study.rows.response.label, list[Block]()
+    if bayes or view.bayes or analysis.project.response.bayes.is_chosen:
+        from curvesieve.core.export.report_bayes import bayes_section  # It is slow to import.
+
+        fitted += bayes_section(analysis.project, bayes, Stage(progress, 0.0, 0.8, "Making the Bayesian fit"))
     made = f"From {analysis.project.data.table.source}. {datetime.now().astimezone():%Y-%m-%d %H:%M %z}, {product()}."
-    sections = (
-        _recommendation(analysis, rows),
-        data_section(analysis),
-        _plots(analysis, view, progress.silent()),
-        _candidates(analysis, view, rows),
-        _formulas(analysis, rows),
-        _findings(analysis, rows),
-        _overrulings(rows),
-        rules_section(analysis),
-        settings_section(analysis),
-        _signatures(),
-    )
+    sections: Sequence[Iterable[Block]]
+    if fitted and not rows:
+        further = further_curves(analysis.project)
+        title = f"Bayesian fit of {', '.join([label, *(column.label for column in further)])}"
+        sections = fitted[1:], data_section(analysis)
+    else:
+        title = f"Choice of a formula for {label}"
+        sections = (
+            _recommendation(analysis, rows),
+            [paragraph("A Bayesian fit of the same data follows the settings.")] if fitted else [],
+            data_section(analysis),
+            _plots(analysis, view, progress.silent()),
+            _candidates(analysis, view, rows),
+            _formulas(analysis, rows),
+            _findings(analysis, rows),
+            _overrulings(rows),
+            rules_section(analysis),
+            settings_section(analysis),
+            fitted,
+        )
     blocks: list[Block] = [heading(title, 1), paragraph(made, "muted")]
-    for done, section in enumerate(sections):
-        progress.report(done / len(sections), "Writing the report")
+    writing = Stage(progress, 0.8 if fitted else 0.0, 1.0, "Writing the report")
+    for done, section in enumerate((*sections, _signatures())):
+        writing.report(done / len(sections))
         blocks += filter(None, section)
     return Report(title, tuple(blocks))
 
@@ -105,11 +126,7 @@ def _recommendation(analysis: Analysis, rows: Sequence[Assessment]) -> Iterator[
         if analysis.study.grid.axes and not row.candidate.is_prediction:
             handover = hand_over(analysis, row)
             yield paragraph(" ".join(handover.precision.sentences(handover.response.unit)))
-            ranges = (
-                f"{_value(analysis, a.name, a.low)} to {_value(analysis, a.name, a.high)}"
-                for a in handover.axes
-            )
-            spans = (f"{axis.name} from {span}" for axis, span in zip(handover.axes, ranges, strict=True))
+            spans = (range_text(analysis.project.data.table, axis) for axis in handover.axes)
             yield paragraph(f"Use it only for {'; '.join(spans)}. Values to check a copy against:")
             checks = [(*check.inputs, check.value) for check in handover.checks]
             labels = [analysis.project.data.table.column(axis.name).label for axis in handover.axes]
@@ -125,9 +142,7 @@ def _formula(analysis: Analysis, row: Assessment, is_typeset: bool) -> Iterator[
     if model is None or row.candidate.is_prediction:
         yield paragraph(f"The column {row.text} holds predictions that were made elsewhere.")
     else:
-        if is_typeset:
-            yield from map(Equation, typeset(response, model.formula.tree, "black", _LINE_WIDTH))
-        yield paragraph(f"{response} = {row.text}", "text")
+        yield from equation(response, model.formula, is_typeset)
     yield paragraph(verdict_sentence(row))
     if model and model.fit:
         yield paragraph(f"Fitted to the training rows as {row.candidate.text}")
@@ -222,9 +237,6 @@ def _signatures() -> Iterator[Block]:
 
 
 def _place(analysis: Analysis, at: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} = {_value(analysis, name, value)}" for name, value in at.items())
-
-
-def _value(analysis: Analysis, name: str, value: float) -> str:
-    column = analysis.project.data.table.column(name)
-    return format_date(value) if column.kind == "datetime" else f"{value:.7g} {column.unit}".rstrip()
+    return ", ".join(
+        f"{name} = {place_text(analysis.project.data.table, name, value)}" for name, value in at.items()
+    )

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,23 @@ from curvesieve.core.export.pages import Block, heading, paragraph, rest_of, tab
 from curvesieve.core.export.summary import data_notes
 from curvesieve.core.export.value_tables import column_cells, data_cells
 from curvesieve.core.product import product
+from curvesieve.core.project.bayes_edits import curves_of
+from curvesieve.core.project.project import Project
+from curvesieve.core.tables.table import Column
 
 MOST_ROWS, MOST_COLUMNS, MOST_NOTES, MOST_RULES = 60, 7, 20, 200
 
 
+def further_curves(project: Project) -> list[Column]:
+    """The columns that the Bayesian model fits beside the response."""
+    columns = (project.data.table.find(name) for name in curves_of(project)[1:])
+    return [column for column in columns if column and column.kind == "number"]
+
+
 def data_section(analysis: Analysis) -> Iterator[Block]:
     rows, data = analysis.study.rows, analysis.project.data
-    columns, excluded = (*rows.inputs, rows.response), np.flatnonzero(data.excluded) + 1
+    columns = (*rows.inputs, rows.response, *further_curves(analysis.project))
+    excluded = np.flatnonzero(data.excluded) + 1
     noise = f"{rows.noise.deviation:.4g} {rows.response.unit}" if rows.noise else ""
     facts = {
         "Files": "; ".join(Path(source.path).name for source in data.sources if source.path)
@@ -37,9 +48,15 @@ def data_section(analysis: Analysis) -> Iterator[Block]:
     yield heading("Data")
     yield table([fact for fact in facts.items() if fact[1]], has_header=False)
     lines: list[Sequence[Cell]] = [("Column", "Role", "Lowest", "Highest", "Range from", "Range to")]
-    for column, axis in zip(columns, (*analysis.study.grid.axes, None), strict=True):
+    for column, axis in zip_longest(columns, analysis.study.grid.axes):
         values = column.values[rows.everything.rows]
-        ends = np.array([values.min(), values.max(), *((axis.low, axis.high) if axis else (np.nan, np.nan))])
+        ends = np.array(
+            [
+                np.fmin.reduce(values),
+                np.fmax.reduce(values),
+                *((axis.low, axis.high) if axis else (np.nan, np.nan)),
+            ]
+        )
         lines.append((column.label, "input" if axis else "response", *column_cells(column, ends)))
     yield table(lines, 7)
     notes = data_notes(analysis)
@@ -58,7 +75,8 @@ def _fingerprint(analysis: Analysis) -> str:
     """Two reports with the same one were made from the same numbers, split in the same way."""
     rows, digest = analysis.study.rows, hashlib.sha256()
     for sample in filter(None, (rows.train, rows.test)):
-        for values in (sample.response, *sample.inputs.values()):
+        further = (column.values[sample.rows] for column in further_curves(analysis.project))
+        for values in (sample.response, *sample.inputs.values(), *further):
             digest.update(np.ascontiguousarray(values, "<f8").data)
     return digest.hexdigest()[:16]
 

@@ -1,4 +1,4 @@
-"""Edits to the Bayesian fit of the active response."""
+"""The curves of the active response's Bayesian fit, and edits to that fit."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,6 +8,13 @@ from curvesieve.core.bayes.setup import BayesRule, BayesSetup
 from curvesieve.core.project.candidates import columns_used
 from curvesieve.core.project.project import Project
 from curvesieve.core.project.response import Candidate
+
+
+def curves_of(project: Project) -> tuple[str, ...]:
+    """The response, then the further curves that its model fits."""
+    response = project.response
+    further = response.bayes.curves if response.bayes.model == "spline" else ()
+    return tuple(dict.fromkeys((response.column, *(c for c in further if c not in response.inputs))))
 
 
 def with_bayes(project: Project, setup: BayesSetup | None = None, **changes: Any) -> Project:

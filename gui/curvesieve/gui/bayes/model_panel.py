@@ -3,21 +3,16 @@
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QMenu, QPushButton, QSpinBox, QWidget
 
-from curvesieve.core.analysis.bayes_case import curves_of, default_priors
+from curvesieve.core.analysis.bayes_case import default_priors
+from curvesieve.core.bayes.setup import MODELS
 from curvesieve.core.bayes.spline import MAX_KNOTS, MIN_KNOTS
-from curvesieve.core.project.bayes_edits import with_model
+from curvesieve.core.project.bayes_edits import curves_of, with_model
 from curvesieve.gui.bayes.priors_dialog import PriorsDialog
 from curvesieve.gui.bayes.session import Session
 from curvesieve.gui.candidates.formula_field import FormulaField
 from curvesieve.gui.controls import Choice, Message, button, caption, column, configured, row, tip
 from curvesieve.gui.jobs import Job
 
-_MODELS = (
-    ("Linear in the inputs", "linear"),
-    ("Smooth curves (B-spline)", "spline"),
-    ("Two classes (logistic)", "logistic"),
-    ("A formula with constants", "formula"),
-)
 _MOST_CANDIDATES = 200
 
 
@@ -25,7 +20,7 @@ class ModelPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.job, self.problem = session, Job(self), Message()
-        self.model = Choice("Model", _MODELS)
+        self.model = Choice("Model", [(title, name) for name, title in MODELS.items()])
         self.formula = FormulaField("Formula", "such as a*exp(-b/T)")
         self.candidate = Choice(
             "Take from", hint="Names that are no columns are fitted; if there are none, the numbers are."

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
-from curvesieve.core.analysis.bayes_case import curves_of, fit_key, inputs_of
+from curvesieve.core.analysis.bayes_case import fit_key, inputs_of
 from curvesieve.core.analysis.bayes_tables import fitted_candidates
 from curvesieve.core.bayes.learning import TITLES, WITH_RULES
 from curvesieve.core.bayes.setup import BayesRule
 from curvesieve.core.figures.bayes_pairs import PairView, figure_pair, plots_for
 from curvesieve.core.figures.figure import Figure, message_figure
-from curvesieve.core.project.bayes_edits import with_fitted_curves
+from curvesieve.core.project.bayes_edits import curves_of, with_fitted_curves
 from curvesieve.gui.bayes.session import Session
 from curvesieve.gui.controls import Choice, button, column, label, panel, row, set_tone, small_button
 from curvesieve.gui.document import attempt
@@ -86,6 +86,14 @@ class PlotPair(QWidget):
         )
         self.job.failed.connect(lambda problem: self._show([message_figure(problem), message_figure("")]))
         session.changed.connect(self.refresh)
+
+    @property
+    def leading(self) -> Side:
+        """That of the recommended fit, or else the first."""
+        result = self.session.result
+        return next(
+            (side for side in self.sides if result and side.name == result.recommended), self.sides[0]
+        )
 
     def look(self, **changes: str) -> None:
         self.view = replace(self.view, **changes)  # type: ignore[arg-type]

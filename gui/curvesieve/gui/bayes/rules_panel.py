@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from curvesieve.core.analysis.bayes_case import curves_of, inputs_of
+from curvesieve.core.analysis.bayes_case import inputs_of
 from curvesieve.core.bayes.setup import CONFIDENCES, BayesRule
-from curvesieve.core.project.bayes_edits import with_edited_rule
+from curvesieve.core.project.bayes_edits import curves_of, with_edited_rule
 from curvesieve.gui.bayes.session import Session
 from curvesieve.gui.controls import (
     Card,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
@@ -25,6 +26,9 @@ from curvesieve.gui.exporting.reports import REPORT_KINDS, write_report
 from curvesieve.gui.exporting.tables import copy_table, export_table, save_table
 from curvesieve.gui.file_dialogs import choose_target
 from curvesieve.gui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from curvesieve.gui.bayes.view import BayesView
 
 
 class Exports(QObject):
@@ -76,8 +80,10 @@ class Exports(QObject):
 
     def report(self) -> None:
         def write(analysis: Analysis, path: Path) -> None:
-            view = self._document.view
-            self._errands.write(path, lambda progress: write_report(path, analysis, view, progress))
+            view, fit = self._document.view, None
+            if (page := self._bayes_page) and (page.session.has_fitted or page.session.fit_job.busy):
+                view, fit = replace(view, bayes=True), page.session.result
+            self._errands.write(path, lambda progress: write_report(path, analysis, view, progress, fit))
 
         self._to_file("Write a report", REPORT_KINDS, "report", write)
 
@@ -152,6 +158,10 @@ class Exports(QObject):
             is_whole = len(rows) == project.data.table.rows
             copy_table(self._bench, lambda: cells if is_whole else replace(cells, header=()))
 
+    @property
+    def _bayes_page(self) -> "BayesView | None":
+        return cast("BayesView | None", self._bench.bayes)
+
     def _rows(self) -> list[Assessment]:
         """The candidates as the table sorts and filters them."""
         return self._bench.table.candidates.rows
@@ -169,7 +179,9 @@ class Exports(QObject):
 
     def _with_plot(self, use: Callable[[Figure, Window | None], None]) -> None:
         canvas = self._bench.plots.canvas
-        if self._document.view.plot not in PLOTS:
+        if self._document.view.bayes and (page := self._bayes_page):
+            canvas = page.plots.leading.canvas
+        elif self._document.view.plot not in PLOTS:
             self._document.look(plot="Curves")
         self._when_finished(lambda _: use(canvas.figure, canvas.in_view() if canvas.is_zoomed else None))
 
@@ -182,7 +194,8 @@ class Exports(QObject):
 
     def _go_on(self) -> None:
         document = self._document
-        if document.job.busy or not self._bench.plots.is_drawn:
+        page = self._bayes_page
+        if document.job.busy or not self._bench.plots.is_drawn or (page and page.plots.job.busy):
             self._retry.start()
             return
         waiting, self._waiting = self._waiting, []

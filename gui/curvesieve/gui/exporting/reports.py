@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QEventLoop, QPointF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import QImage, QPageSize, QPainter, QTextBlock, QTextCursor, QTextDocument, QTextFormat
@@ -16,6 +17,9 @@ from curvesieve.core.project.view import View
 from curvesieve.gui.exporting.paper import PAPER, PaperPlot, paper_font
 from curvesieve.gui.exporting.pictures import Format, Picture, pdf_writer, written
 
+if TYPE_CHECKING:
+    from curvesieve.core.bayes.learning import BayesResult
+
 REPORT_KINDS = {"PDF report": ".pdf", "HTML report": ".html"}
 
 # A4 at 96 units to the inch.
@@ -25,10 +29,16 @@ _PLOT = QSizeF(_BODY.width(), 282)
 _EQUATION_SCALE = 0.85
 
 
-def write_report(path: str | Path, analysis: Analysis, view: View, progress: Progress | None = None) -> None:
-    """As PDF or HTML, by the suffix."""
+def write_report(
+    path: str | Path,
+    analysis: Analysis,
+    view: View,
+    progress: Progress | None = None,
+    bayes: "BayesResult | None" = None,
+) -> None:
+    """As PDF or HTML, by the suffix. `bayes` saves making that fit again."""
     progress, is_pdf = progress or Progress(), suffix_of(path, REPORT_KINDS.values()) == ".pdf"
-    report = make_report(analysis, view, progress)
+    report = make_report(analysis, view, progress, bayes)
     content = written(lambda buffer: _print(report, buffer, progress)) if is_pdf else _html(report).encode()
     progress.check()
     with replacing(path) as file:
@@ -86,7 +96,10 @@ def _laid_out(report: Report) -> tuple[QTextDocument, list[tuple[Plot | QSvgRend
             line = QSvgRenderer(block.svg.replace(b"<svg ", b'<svg stroke="black" stroke-opacity="0" ', 1))
             size = line.viewBoxF().size()
             pictures.append((line, size * min(_EQUATION_SCALE, _BODY.width() / size.width())))
-        body.append(f'<p><img src="blank" width="1" height="{pictures[-1][1].height():.0f}"></p>')
+        gap = 14 if isinstance(block, Plot) else 4
+        body.append(
+            f'<p style="margin-top: {gap}px"><img src="blank" width="1" height="{pictures[-1][1].height():.0f}"></p>'
+        )
         body.append(paragraph(block.caption, "muted") if isinstance(block, Plot) else "")
     document, blank, font = QTextDocument(), QImage(1, 1, QImage.Format.Format_RGB32), paper_font()
     blank.fill("white")
