@@ -6,6 +6,7 @@ from curvesieve.core import bayes_examples
 from curvesieve.core.bayes.setup import Prior
 from curvesieve.gui.bayes.view import BayesView
 from curvesieve.gui.document import Document
+from curvesieve.gui.setup.ranges import Ranges
 from tests.core.bayes.cases import X, project
 
 
@@ -53,6 +54,24 @@ def test_an_edit_hides_the_result_and_undo_brings_it_back(page, user):
     view.document.undo()
     user.wait()
     assert "Mean" in labels(view.plots.sides[0])
+
+
+def test_many_rules_are_listed_by_page_and_shaded_as_one_area(page, user):
+    view = page(project(rules=[f"if x >= {k / 3} then y >= {k / 2 - 5}" for k in range(25)]))
+    (area,) = (band for band in view.plots.sides[1].canvas.figure.bands if band.ink == "fault")
+    assert (area.high[0], area.high[-1]) == (-5, 7)
+    user.press("Next", view.rules)
+    user.press("Next", view.rules)
+    user.press("Remove this rule", view.rules)
+    assert view.rules.cards.place.text() == "21–24 of 24"
+    assert "y >= 5.0" not in " ".join(rule.text for rule in view.session.setup.rules)
+
+
+def test_the_data_tab_is_filled_when_it_is_first_opened(page, user):
+    view = page(project())
+    for index in (1, 0, 1):
+        user.click(view.setup.tabBar(), view.setup.tabBar().tabRect(index).center())
+    assert [each.isVisible() for each in view.findChildren(Ranges)] == [True]
 
 
 def test_a_discovered_rule_is_shown_accepted_and_fitted(page, user):

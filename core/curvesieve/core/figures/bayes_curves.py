@@ -21,6 +21,7 @@ from curvesieve.core.rules.rule import Bound, Rule
 from curvesieve.core.tables.table import Table
 
 _POINTS, _RULE_POINTS = 120, 1500
+_MOST_SPANS = 24
 
 
 def curve_figures(
@@ -110,6 +111,8 @@ def _rule_layers(
     lines: list[Line] = []
     bands: list[Band] = []
     spans: list[Span] = []
+    # Areas of one kind, range and side become one, however many rules there are.
+    ruled_out: dict[tuple[str, bool, bool], Band] = {}
     for choice in choices:
         try:
             rule = read_choice(choice, case)
@@ -151,9 +154,13 @@ def _rule_layers(
             [Rule(choice.text, tuple(usual))], axis, replace(reach, logarithmic=axis.logarithmic), held
         )
         label = "Ruled out, up to an offset" if choice.effect_only else "Ruled out"
-        bands += [
-            replace(b, label=label if b.label and all(o.label != label for o in bands) else "")
-            for b in shaded
-        ]
+        for band in shaded:
+            key = label, bool(choice.grammar), bool(np.isneginf(band.low).all())
+            known = ruled_out.get(key, band)
+            ruled_out[key] = replace(
+                band, low=np.fmin(band.low, known.low), high=np.fmax(band.high, known.high)
+            )
         spans += shapes
-    return lines, bands, spans
+    for (label, _, _), band in ruled_out.items():
+        bands.append(replace(band, label=label * all(other.label != label for other in bands)))
+    return lines, bands, list(dict.fromkeys(spans))[:_MOST_SPANS]

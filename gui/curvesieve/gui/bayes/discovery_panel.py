@@ -9,8 +9,9 @@ from curvesieve.core.analysis.bayes_case import inputs_of, kind_to_discover
 from curvesieve.core.bayes.trial import Proposal, suitable_kinds
 from curvesieve.core.discovery.discover import check_grammar
 from curvesieve.core.discovery.kinds import KINDS, kind_named
+from curvesieve.gui.bayes.card_list import CardList
 from curvesieve.gui.bayes.session import Session
-from curvesieve.gui.controls import Card, Choice, button, clear, column, configured, panel, row, small_button
+from curvesieve.gui.controls import Card, Choice, button, column, configured, panel, row, small_button
 from curvesieve.gui.dialogs import FormDialog
 
 
@@ -37,8 +38,7 @@ class GrammarDialog(FormDialog):
 class DiscoveryPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.cards = session, column()
-        self._listed: list[Proposal] = []
+        self.session, self.cards = session, CardList(self._card)
         self.kind = Choice("Kind of rule", hint="\n".join(f"{k.name}: {k.summary}." for k in KINDS.values()))
         self.input = Choice("Input to search")
         self.grammar = button(
@@ -61,11 +61,7 @@ class DiscoveryPanel(QWidget):
         self.input.setVisible(len(inputs) > 1)
         self.grammar.setText("Grammar…" if setup.edited_grammar(kind) is None else "Grammar (edited)…")
         self.start.setEnabled(not session.search_job.busy)
-        if session.proposals != self._listed:
-            self._listed = list(session.proposals)
-            clear(self.cards)
-            for proposal in session.proposals:
-                self.cards.addWidget(self._card(proposal))
+        self.cards.offer(session.proposals)
 
     def _card(self, proposal: Proposal) -> QWidget:
         found, session = proposal.found, self.session

@@ -1,7 +1,7 @@
 """The parameters of both fits, and the figures that compare them."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QWidget
 
 from curvesieve.core.analysis.bayes_tables import (
     ResultTable,
@@ -32,7 +32,6 @@ class Grid(QTableWidget):
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.horizontalHeader().setDefaultAlignment(
             Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         )
@@ -49,13 +48,15 @@ class Grid(QTableWidget):
         )
         for line, cells in enumerate(table.rows):
             for place, cell in enumerate(cells):
-                item = QTableWidgetItem(cell_text(cell))
+                # With its zeros or its exponent, a small number would crowd out the last column.
+                item = QTableWidgetItem(
+                    cell_text(cell, 3 if isinstance(cell, float) and abs(cell) < 0.01 else 4)
+                )
                 item.setToolTip(tip(table.hints[line] if table.hints and not place else cell_text(cell, 8)))
                 if place:
                     item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
                 self.setItem(line, place, item)
         self.resizeColumnsToContents()
-        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
 
 
 class ResultTables(QWidget):

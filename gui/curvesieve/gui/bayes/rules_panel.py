@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from curvesieve.core.analysis.bayes_case import inputs_of
 from curvesieve.core.bayes.setup import CONFIDENCES, BayesRule
 from curvesieve.core.project.bayes_edits import curves_of, with_edited_rule
+from curvesieve.gui.bayes.card_list import CardList
 from curvesieve.gui.bayes.session import Session
 from curvesieve.gui.controls import (
     Card,
     Choice,
     button,
-    clear,
     column,
     configured,
     label,
@@ -81,8 +81,7 @@ class BayesRuleDialog(RuleDialog):
 class RulesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.cards = session, column()
-        self._listed: object = None
+        self.session, self.cards = session, CardList[tuple[BayesRule, bool]](lambda pair: self._card(*pair))
         self.add = button("Add rule…", lambda: self._ask(BayesRule()), "What you know about the curve", "add")
         self.setLayout(column(self.cards, self.add))
         session.document.project_changed.connect(self._refresh)
@@ -90,12 +89,7 @@ class RulesPanel(QWidget):
 
     def _refresh(self) -> None:
         shared = self.session.document.project.response.rules
-        rules = self.session.setup.all_rules(shared)
-        if (rules, shared) != self._listed:
-            self._listed = rules, shared
-            clear(self.cards)
-            for rule in rules:
-                self.cards.addWidget(self._card(rule, rule.text in shared))
+        self.cards.offer([(rule, rule.text in shared) for rule in self.session.setup.all_rules(shared)])
 
     def _card(self, rule: BayesRule, shared: bool) -> QWidget:
         origin = "Of the response" if shared else "Discovered" if rule.grammar else "Typed"

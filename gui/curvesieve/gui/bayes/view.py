@@ -89,8 +89,9 @@ class BayesView(QWidget):
         self.setup = QTabWidget(documentMode=True)
         self._choices = sections({"Model": self.model, "Rules": self.rules, "Discover rules": self.discovery})
         self.setup.addTab(self._choices, "Model and rules")
-        data = panel(column(ColumnPickers(document, sources), RowPickers(document, sources)))
-        self.setup.addTab(sections({"Data": data, "Operating range": Ranges(document)}), "Data")
+        self._data = column()
+        self.setup.addTab(panel(self._data), "Data")
+        self.setup.currentChanged.connect(lambda: self._fill_data_tab(sources))
         right = split(Qt.Orientation.Vertical, {self.plots: 400, self.tables: 205})
         whole = split(Qt.Orientation.Horizontal, {self.setup: 290, right: 1066})
         right.setStretchFactor(0, 1)
@@ -115,6 +116,12 @@ class BayesView(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         for job in self.findChildren(Job):
             job.cancel()
+
+    def _fill_data_tab(self, sources: Sources) -> None:
+        """Not before it is wanted, as its pickers would lengthen the pause in which the page opens."""
+        if not self._data.count():
+            data = panel(column(ColumnPickers(self.document, sources), RowPickers(self.document, sources)))
+            self._data.addWidget(sections({"Data": data, "Operating range": Ranges(self.document)}))
 
     def _reveal(self) -> None:
         if self.session.proposals:

@@ -33,6 +33,8 @@ def paper_font() -> QFont:
     font.setPixelSize(TEXT)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    # Text that is searched or copied in a PDF must have its own letters: `flow`, not one sign for `fl`.
+    font.setFeature(QFont.Tag("liga"), 0)
     return font
 
 

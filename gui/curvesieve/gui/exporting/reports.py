@@ -96,10 +96,8 @@ def _laid_out(report: Report) -> tuple[QTextDocument, list[tuple[Plot | QSvgRend
             line = QSvgRenderer(block.svg.replace(b"<svg ", b'<svg stroke="black" stroke-opacity="0" ', 1))
             size = line.viewBoxF().size()
             pictures.append((line, size * min(_EQUATION_SCALE, _BODY.width() / size.width())))
-        gap = 14 if isinstance(block, Plot) else 4
-        body.append(
-            f'<p style="margin-top: {gap}px"><img src="blank" width="1" height="{pictures[-1][1].height():.0f}"></p>'
-        )
+        gap, height = 14 if isinstance(block, Plot) else 4, pictures[-1][1].height()
+        body.append(f'<p style="margin-top: {gap}px"><img src="blank" width="1" height="{height:.0f}"></p>')
         body.append(paragraph(block.caption, "muted") if isinstance(block, Plot) else "")
     document, blank, font = QTextDocument(), QImage(1, 1, QImage.Format.Format_RGB32), paper_font()
     blank.fill("white")
