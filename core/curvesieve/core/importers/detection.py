@@ -57,9 +57,8 @@ def possible_dialects(
 
 
 def _passed_over(dialect: Dialect) -> tuple[list[Dialect], str]:
-    return [
-        OURS
-    ], f"Some lines would read in the dialect {dialect.name} ({dialect.title}). Choose it if it fits."
+    warning = f"Some lines would read in the dialect {dialect.name} ({dialect.title}). Choose it if it fits."
+    return [OURS], warning
 
 
 def _agree(entries: Sequence[Entry], translator: Translator, dialects: Sequence[Dialect]) -> bool:

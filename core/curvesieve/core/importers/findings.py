@@ -14,6 +14,8 @@ from curvesieve.core.importers.rounding import coarse_number
 from curvesieve.core.importers.variables import numbered
 from curvesieve.core.tables.names import identifier
 
+_FLATTENED = re.compile(r"× ?10([2-9]|[1-9][0-9])(?![0-9.,])")
+
 
 def place(source: str, line: int) -> str:
     """The start of a message about a line."""
@@ -113,9 +115,11 @@ def warnings(reading: Interpretation, source: str) -> Iterator[str]:
         yield warning
     if reading.dialect.rounds_numbers:
         yield from _rounding_warning(reading, source)
-    caution = reading.dialect.caution
-    if caution and any(re.search(caution[0], entry.text) for entry in setting.listing.entries):
+    caution, texts = reading.dialect.caution, [entry.text for entry in setting.listing.entries]
+    if caution and any(re.search(caution[0], text) for text in texts):
         yield caution[1]
+    if flattened := next(filter(None, map(_FLATTENED.search, texts)), None):
+        yield f"{flattened[0]} in {source} is read as a product. If it means a power of ten, write 10^{flattened[1]}."
     if naming.free and not naming.columns and not naming.open:
         yield f"No name in {source} is a column of {setting.table.source}: {_listed(naming.free)}."
 

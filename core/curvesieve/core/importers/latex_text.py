@@ -21,28 +21,13 @@ _LATEX = re.compile(
 )
 _SUBSCRIPT = re.compile(r"\s*+_\s*+(?:\{((?:[^{}]|\{[^{}]*+\})*+)\}|(\\[A-Za-z]++(?:\{[^{}]*+\})?|[^\W_]))")
 _COMMANDS = {
-    "cdot": "*",
-    "times": "*",
-    "ast": "*",
-    "div": "/",
-    "le": "<=",
-    "leq": "<=",
-    "ge": ">=",
-    "geq": ">=",
-}
-_COMMANDS |= {"lt": "<", "gt": ">", "ne": "!=", "neq": "!=", "approx": "=", "land": "and", "wedge": "and"}
-_COMMANDS |= {"lor": "or", "vee": "or", "lnot": "not", "neg": "not", "sqrt": "√", "{": "{", "}": "}"}
-_COMMANDS |= {
-    "lvert": "⟨",
-    "rvert": "⟩",
-    "vert": "|",
-    "lfloor": "⌊",
-    "rfloor": "⌋",
-    "lceil": "⌈",
-    "rceil": "⌉",
-}
-_COMMANDS |= {"begin{cases}": "cases", "end{cases}": "esac", "\\": "row", "&": "&", "_": "_", "hat": "hat"}
-_COMMANDS |= dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), "frac")
+    "cdot": "*", "times": "*", "ast": "*", "div": "/", "le": "<=", "leq": "<=", "ge": ">=", "geq": ">=",
+    "lt": "<", "gt": ">", "ne": "!=", "neq": "!=", "approx": "=", "land": "and", "wedge": "and", "lor": "or",
+    "vee": "or", "lnot": "not", "neg": "not", "sqrt": "√", "{": "{", "}": "}", "lvert": "⟨", "rvert": "⟩",
+    "vert": "|", "lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "begin{cases}": "cases",
+    "end{cases}": "esac", "\\": "row", "&": "&", "_": "_", "hat": "hat",
+    **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), "frac"),
+}  # fmt: skip
 
 
 def latex(text: str, known: Container[str]) -> list[Token]:
@@ -71,6 +56,8 @@ def latex(text: str, known: Container[str]) -> list[Token]:
             tokens.append(Token(_COMMANDS[word.removeprefix("\\")], word, start, position))
         elif kind == "bar":
             tokens.append(Token("⟨" if word.startswith("\\left") else "⟩", word, start, position))
+        elif word in ("{", "}", "(", ")", "+", "-", "^"):
+            tokens.append(Token(word, word, start, position))
         elif kind in ("number", "other"):
             if re.fullmatch(r"[1-9][0-9]{0,2}\{,\}[0-9]{3}", word):
                 advice = "Write it without the comma, or with a decimal point."

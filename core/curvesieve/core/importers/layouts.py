@@ -11,8 +11,9 @@ from curvesieve.core.formulas.tokens import NAME
 from curvesieve.core.importers.dialects import PROGRAMS
 from curvesieve.core.importers.listing import Entry, Listing, depth, sample, unwrapped
 from curvesieve.core.importers.marks import SURE, votes
+from curvesieve.core.importers.printed_lines import tidied
 from curvesieve.core.importers.result_files import read_result_file
-from curvesieve.core.importers.scripts import assigns_names, read_script
+from curvesieve.core.importers.scripts import CONTROL, assigns_names, constants_first, read_script
 
 MAX_FORMULAS = 100_000
 MAX_CHARACTERS = 30_000_000
@@ -21,7 +22,6 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _COMMENT = re.compile(r"^#|#(?![0-9]+ ?:)")
 _HEADING = re.compile(r"(?i)(?:formula|equation|expression|model)s?:?|sep=.")
-_FIT_QUALITY = re.compile(r"\bR(?:²|2|\^2) ?= ?[0-9][0-9.,E-]*+\s*+$")
 _LABEL_AND_TAB = re.compile(r"([^\t=*^]*[\w)])\t++(?=[^\t*/^+)])(?!- )")
 _LATEX_FRAME = re.compile(
     r"\\(?:begin|end)\{(?:equation|align|aligned|gather|eqnarray|displaymath|dmath|split|multline)\*?\}"
@@ -56,22 +56,25 @@ def _clean(text: str) -> str:
 
 def _free_text(lines: Sequence[Entry], columns: Collection[str], dialect: str) -> Listing:
     lines = [line._replace(text=text) for line in lines if (text := _content(line.text))]
-    if lines and _HEADING.fullmatch(lines[0].text):
+    if lines and _HEADING.fullmatch(lines[0].text.lstrip()):
         lines = lines[1:]
     marked = votes(sample(lines), SURE)
     likely = {dialect} if dialect else {name for name in marked if marked[name] == max(marked.values())}
     if likely & {"latex", "latex-log10"}:
         return Listing([_named(entry) for entry in _latex_equations(lines)], marks=marked)
-    if "trendline" in likely:
-        lines = [line._replace(text=text) for line in lines if (text := _FIT_QUALITY.sub("", line.text))]
-    entries = [_named(line) for line in lines]
+    if likely & PROGRAMS:
+        lines = [line._replace(text=line.text.lstrip()) for line in lines]
+        entries = [line if CONTROL.match(line.text) else _named(line) for line in lines]
+    else:
+        entries = [_named(line) for line in tidied(lines, columns)]
     definitions = [entry for entry in entries if "=" in entry.text and is_definition(entry.text, columns)]
     defining = {entry.line for entry in definitions}
     entries = [entry for entry in entries if entry.line not in defining]
     parameters: frozenset[str] = frozenset()
     responses = RESPONSE_SPELLINGS.union(columns)
+    entries = constants_first(entries, responses)
     if likely & PROGRAMS:
-        entries, parameters = read_script(entries, percent_comments="matlab" in likely)
+        entries, parameters = read_script(entries, languages=likely)
     elif assigns_names(entries, responses):
         entries, parameters = read_script(entries, responses)
     if not entries:
@@ -81,11 +84,11 @@ def _free_text(lines: Sequence[Entry], columns: Collection[str], dialect: str) -
 
 
 def _content(line: str) -> str:
-    """A line without its comment."""
-    line = unwrapped(line)
-    if "#" in line and (comment := _COMMENT.search(line)):
-        line = line[: comment.start()]
-    return line.strip()
+    """A line without its comment, but with its indentation; nothing if that is all."""
+    text = unwrapped(line)
+    if "#" in text and (comment := _COMMENT.search(text)):
+        text = text[: comment.start()]
+    return line[: len(line) - len(line.lstrip())] + text.strip() if text.strip() else ""
 
 
 def _named(entry: Entry) -> Entry:

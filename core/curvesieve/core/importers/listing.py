@@ -1,11 +1,16 @@
 """The formulas found in a text, not yet translated."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
+from curvesieve.core.formulas.tokens import NAME
+
 Item = TypeVar("Item")
+
+USED_NAME = re.compile(rf"""(?<![\w.'"])(?>{NAME})(?!\s*+[(\[])""")
 
 
 class Entry(NamedTuple):
@@ -56,6 +61,11 @@ def unwrapped(line: str) -> str:
     if len(line) > 1 and line[0] == line[-1] == '"' and '"' not in line[1:-1].replace('""', ""):
         return line[1:-1].replace('""', '"')
     return line
+
+
+def filled_in(text: str, value_of: Callable[[str], str | None]) -> str:
+    """The text with each name that has a value replaced by that, in brackets."""
+    return USED_NAME.sub(lambda name: f"({value})" if (value := value_of(name[0])) else name[0], text)
 
 
 def depth(text: str) -> int:

@@ -55,6 +55,6 @@ FAINT: Marks = {
 
 def votes(entries: Iterable[Entry], marks: Marks) -> Counter[str]:
     """For each dialect, how many of its marks occur."""
-    text = "\n".join(entry.text[:5000] for entry in entries)
+    text = "\n".join(entry.text[:5000].lstrip() for entry in entries)
     found = (names for pattern, names in marks.items() if re.search(pattern, text, re.MULTILINE))
     return Counter(name for names in found for name in names.split())

@@ -26,6 +26,7 @@ from curvesieve.core.tables.text import decode
 FIND_OUT = ImportOptions()
 
 _MOST_BAD_DEFINITIONS = 10
+_ARITHMETIC = re.compile(r"[*^=+×·²\\]|\b(?:[a-z]\w*+|[A-Z]{3,}+)\.?\(| [-−/] |[0-9)]/[^\W\d]|[^\W\d]/[0-9(]")
 _NO_TABLE = Table(())
 
 
@@ -50,7 +51,7 @@ def looks_like_formulas(text: str) -> bool:
         listing = read_listing(text[:20_000], "", ())
     except InputError:
         return True  # So short a text passes a limit only by its assignments.
-    if listing.dialects or (listing.definitions and not listing.entries):
+    if listing.dialects or listing.parameters or (listing.definitions and not listing.entries):
         return True
     listing = replace(listing, entries=spread(listing.entries, 30))
     translator = Translator(_NO_TABLE, "", {}, ())
@@ -58,14 +59,12 @@ def looks_like_formulas(text: str) -> bool:
     count = 0
     for entry in listing.entries:
         # Dates, codes such as A-1 and headers such as `rate (1/s)` parse too.
-        if re.search(
-            r"[*^=+×·²\\]|\b(?:[a-z]\w*+|[A-Z]{3,}+)\.?\(| [-−/] |[0-9)]/[^\W\d]|[^\W\d]/[0-9(]", entry.text
-        ):
-            right = (
-                entry.text.partition("=")[2] if dialect is OURS and entry.text.count("=") == 1 else entry.text
-            )
+        if _ARITHMETIC.search(entry.text):
+            is_equation = dialect is OURS and entry.text.count("=") == 1
+            right = entry.text.partition("=")[2] if is_equation else entry.text
             translation = translator.translate(right, dialect)
-            count += bool(translation.names or translation.unknown_functions)
+            is_faulty = is_equation and translation.error and re.search(r"[\w)] ?[*^] ?[\w(]", right)
+            count += bool(translation.names or translation.unknown_functions or is_faulty)
     return 3 * (count + len(listing.definitions)) > len(listing.entries)
 
 
@@ -159,16 +158,13 @@ def _choose(
     done = translator.translate_all(entries, dialects[0], progress)
     readings = [Interpretation(setting, dialects[0], done)]
     for dialect in dialects[1:]:
-        other = Interpretation(
-            setting, dialect, translator.translate_again(entries, dialect, dialects[0], done, progress)
-        )
+        again = translator.translate_all(entries, dialect, progress, (dialects[0], done))
+        other = Interpretation(setting, dialect, again)
         if all(reading.first_difference(other) is not None for reading in readings):
             readings.append(other)
     most = max(len(reading.agreement.matches) for reading in readings)
     readings = [reading for reading in readings if len(reading.agreement.matches) == most]
     index = readings[0].first_difference(readings[1]) if readings[1:] else None
-    return (
-        (readings[:1], None)
-        if index is None
-        else (readings, findings.dialect_question(readings, index, source))
-    )
+    if index is None:
+        return readings[:1], None
+    return readings, findings.dialect_question(readings, index, source)

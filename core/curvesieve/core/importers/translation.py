@@ -13,9 +13,10 @@ from curvesieve.core.formulas.parser import BESIDE, PROTECTED, UnknownFunction, 
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.formulas.tokens import Token, check_length
 from curvesieve.core.formulas.tree import FormulaError, Node, Number
-from curvesieve.core.importers.dialects import OURS, Dialect
+from curvesieve.core.importers.dialects import OURS, PROGRAMS, Dialect
 from curvesieve.core.importers.listing import Entry
 from curvesieve.core.importers.operators import SEVERAL, builder
+from curvesieve.core.importers.scripts import CONTROL
 from curvesieve.core.progress import Progress
 from curvesieve.core.tables.table import Table
 
@@ -77,34 +78,33 @@ class Translator:
         return "" if exactly or name == "ℯ" else self._loose.get(_loosely(name), "")
 
     def translate_all(
-        self, entries: Sequence[Entry], dialect: Dialect, progress: Progress
+        self,
+        entries: Sequence[Entry],
+        dialect: Dialect,
+        progress: Progress,
+        earlier: tuple[Dialect, list[Translation]] | None = None,
     ) -> list[Translation]:
+        """Translate each entry, reusing what an `earlier` dialect must have read in the same way."""
+        done, affected = [], re.compile("")
+        if earlier and (dialect.lex, dialect.precedence) == (earlier[0].lex, earlier[0].precedence):
+            differing = {name for (name, _), _ in dialect.functions.items() ^ earlier[0].functions.items()}
+            done, affected = (
+                earlier[1],
+                re.compile("|".join(map(re.escape, differing)) or "$^", re.IGNORECASE),
+            )
         translations = []
         for index, entry in enumerate(entries):
             if index % 100 == 0 or len(entry.text) > 1000:
                 progress.report(index / len(entries), "Reading formulas")
-            translations.append(self.translate(entry.text, dialect))
+            is_done = done and not affected.search(entry.text)
+            translations.append(done[index] if is_done else self.translate(entry.text, dialect))
         return translations
 
-    def translate_again(
-        self,
-        entries: Sequence[Entry],
-        dialect: Dialect,
-        first: Dialect,
-        done: list[Translation],
-        progress: Progress,
-    ) -> list[Translation]:
-        """As `translate_all`, but reusing what the `first` dialect must read in the same way."""
-        if (dialect.lex, dialect.precedence) != (first.lex, first.precedence):
-            return self.translate_all(entries, dialect, progress)
-        differing = {name for (name, _), _ in dialect.functions.items() ^ first.functions.items()}
-        affected = re.compile("|".join(map(re.escape, differing)) or "$^", re.IGNORECASE)
-        return [
-            self.translate(entry.text, dialect) if affected.search(entry.text) else translation
-            for entry, translation in zip(entries, done, strict=True)
-        ]
-
     def translate(self, text: str, dialect: Dialect) -> Translation:
+        if dialect.name in PROGRAMS and CONTROL.match(text):
+            return Translation(
+                error="Branches and loops are not read. Write one expression, with if(condition, a, b)."
+            )
         unknown: list[tuple[Token, int, UnknownFunction]] = []
         try:
             check_length(text)

@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise, product
+from typing import TypeVar
 
-import numpy as np
-
-from curvesieve.core.tables.rows import DATE, FIGURES, TEXT, Row, kind_of, make_row
+from curvesieve.core.progress import Progress
+from curvesieve.core.tables import limits
+from curvesieve.core.tables.rows import DATE, FIGURES, TEXT, Row, kinds_of, make_row, text_of
 
 Span = tuple[int, int]
+Item = TypeVar("Item")
 
 # In Fortran's columns a minus sign may take the only blank: `309.0-8.1037E+00`.
 _TOUCHING = r"[-+]?\d*\.\d+(?:[EeD][-+]\d+)?(?=-\d?\.\d+[EeD][-+]\d)"
@@ -16,6 +20,7 @@ _WORD = re.compile(rf'"[^"]*"(?!\S)|{_TOUCHING}|[^ \t]+')
 _PHRASE = re.compile(r'"[^"]*"(?!\S)|[^ \t]+(?: [^ \t]+)*')
 _WORD_WITH_UNIT = re.compile(r'"[^"]*"(?!\S)|[^ \t]+(?: ?\([^()]*\)| ?\[[^][]*\]| / [^ \t]+)*(?!\S)')
 _LEAD = re.compile(r"\s*(?:[#%!;]+|//|\w+:(?=\s))")
+_FILLED = bytes(code != ord(" ") for code in range(256))
 _NUMBERED = re.compile(r"(?i).*\b(?:run|rep|replicate|trial|measurement|sample|batch|test|no\.?)")
 
 
@@ -31,7 +36,7 @@ def _cell_spans(line: str) -> list[Span]:
     """Words, except that in a line with figures the words of one label stay together."""
     spans = _spans(_WORD, line)
     words = _cells(line, spans)
-    kinds = "".join(map(kind_of, words))
+    kinds = kinds_of(words)
     if TEXT not in kinds or not any(kind in FIGURES for kind in kinds):
         return spans
     joined = spans[:1]
@@ -48,38 +53,59 @@ def _cell_spans(line: str) -> list[Span]:
 def split_at_blanks(number: int, line: str) -> Row:
     """A first cut of one line, good enough for finding the table."""
     line = line.expandtabs()
-    return make_row(number, _cells(line, _cell_spans(line)), line)
+    row = make_row(number, line.split(), line)
+    is_plain = TEXT not in row.kinds and line.isascii()
+    return row if is_plain else make_row(number, _cells(line, _cell_spans(line)), line)
 
 
 def _extents(rows: list[Row]) -> list[Span]:
     """The stretches between the positions that are blank in every row."""
-    used = np.zeros(max(len(row.line) for row in rows) + 2, np.int8)
+    used = 0
     for row in rows:
-        for start, end in _cell_spans(row.line):
-            used[start + 1 : end + 1] = 1
-    edges = np.flatnonzero(np.diff(used)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+        line = row.line
+        for label in map(text_of, row.cells) if TEXT in row.kinds or '"' in line else ():
+            line = line.replace(label, "_" * len(label)) if " " in label else line
+        used |= int.from_bytes(line.encode("ascii", "replace").translate(_FILLED), "little")
+    return [
+        match.span() for match in re.finditer(b"\1+", used.to_bytes(used.bit_length() // 8 + 1, "little"))
+    ]
 
 
-def align_rows(rows: list[Row], above: list[Row]) -> list[Row]:
+def align_rows(rows: list[Row], above: list[Row], progress: Progress) -> list[Row]:
     """The rows of one table with each cell in its column, also where some cells are left blank."""
-    words = {len(_WORD.findall(row.line)) for row in rows}
-    if len(words) == 1 and any(len(row.cells) in words for row in above[-2:] if "  " not in row.line):
-        return [row.with_cells(_cells(row.line, _spans(_WORD, row.line))) for row in rows]
-    widths = Counter(len(row.cells) for row in rows)
-    if len(widths) == 1:
+    is_even = all(row.fold.is_even for row in rows if row.fold)
+    words, usual = len(_WORD.findall(rows[0].line)), Counter(len(row.cells) for row in rows).most_common()
+    is_named = any(len(row.cells) == words for row in above[-2:] if "  " not in row.line)
+    if is_even and is_named and all(len(_WORD.findall(row.line)) == words for row in rows):
+        return [row.with_cells(_cells(row.line, _spans(_WORD, row.line))) for row in _checked(rows, progress)]
+    if is_even and len(usual) == 1:
         return rows
     extents = _extents(rows)
-    if len(extents) < widths.most_common(1)[0][0]:
-        return rows  # The cells are not lined up, so a position means nothing.
-    rows = [row for lead in rows for row in _unfolded(lead, len(extents))]
-    return [row.with_cells(_cells(row.line, extents)) for row in rows]
+    if len(extents) < usual[0][0]:  # The cells are not lined up, so a position means nothing.
+        return rows if is_even else align_rows(_unfolded(rows, progress), above, progress)
+    aligned = []
+    for row in _checked(rows, progress):
+        fold = row.fold and row.fold.cut_at(extents)
+        if row.fold and not fold:
+            return align_rows(_unfolded(rows, progress), above, progress)
+        aligned.append(replace(row, fold=fold).with_cells(_cells(row.line, extents)))
+    return aligned
 
 
-def _unfolded(row: Row, width: int) -> list[Row]:
-    if not row.fold or row.fold.width == width:
-        return [row]
-    return [split_at_blanks(*line) for line in [(row.number, row.line), *row.fold.text_lines()]]
+def _unfolded(rows: list[Row], progress: Progress) -> list[Row]:
+    limits.check(sum(row.count for row in rows), limits.LOOSE_ROWS, "irregular lines")
+    lines = (
+        line
+        for row in rows
+        for line in [(row.number, row.line), *(row.fold.text_lines() if row.fold else ())]
+    )
+    return [split_at_blanks(*line) for line in _checked(lines, progress)]
+
+
+def _checked(items: Iterable[Item], progress: Progress) -> Iterator[Item]:
+    for item in items:
+        progress.check()
+        yield item
 
 
 def align_heading(row: Row, data: list[Row]) -> Row:

@@ -17,7 +17,7 @@ from curvesieve.core.tables.names import split_header
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.numbers import EITHER, Written, read_number
 from curvesieve.core.tables.options import DateOrder, ReadOptions
-from curvesieve.core.tables.rows import DATE, EMPTY, MISSING, NUMBER, TEXT, Cell, Percentage, kind_of
+from curvesieve.core.tables.rows import DATE, EMPTY, MISSING, NUMBER, TEXT, Cell, Percentage, kind_of, text_of
 from curvesieve.core.tables.survey import decimal_mark, survey_columns
 from curvesieve.core.tables.units import is_unit, same_unit
 
@@ -86,6 +86,7 @@ class ColumnReader:
             cause = f"could be {number.with_point:g} or {number.with_comma:g}"
             return self._ask(draft, int(cells.body.lines[place]), cell, cause, "decimal", [".", ","])
         units: dict[str, str] = {}
+        scattered: list[str] = []
         plain = re.compile(rf"[-+]?\d+(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?", re.ASCII).fullmatch
 
         def read(cell: Cell) -> float:
@@ -100,6 +101,8 @@ class ColumnReader:
                 return math.nan
             if number.unit:
                 units.setdefault(number.unit, cell)
+            if number.has_scatter and not scattered:
+                scattered.append(cell)
             group = _GROUPED.search(cell)
             if group and group[1] != decimal and number.mark in ("", EITHER, decimal):
                 self.thousands = group[1] if group[1] in ".,'" else " "
@@ -107,14 +110,11 @@ class ColumnReader:
 
         folded = self._plain.pop(cells.index)
         values = cells.numbers(folded, read)
-        if len(units) > 1:
-            first, second = map(quoted, list(units.values())[:2])
-            cause = f"mixes units, as in {first} and {second}. Convert them to one."
-            return replace(draft, question=f"Column {quoted(draft.header)} {cause}")
-        stated = draft.unit or split_header(draft.header)[1]
-        if units and is_unit(stated) and not same_unit(stated, unit := next(iter(units))):
-            question = f"Column {quoted(draft.header)} is in {stated}, but holds {quoted(units[unit])}."
-            return replace(draft, question=question)
+        if clash := _unit_clash(units, draft.unit or split_header(draft.header)[1], cells.loose):
+            return replace(draft, question=f"Column {quoted(draft.header)} {clash}")
+        for cell in scattered:
+            note = f"Column {quoted(draft.header)}: what follows ± is left out, as in {quoted(cell)}."
+            self._notes.add(note, doubtful=True)
         if survey.marks or survey.open_cell:
             self.decimals[decimal] += 1
         if not (finite := np.isfinite(values)).all():
@@ -170,3 +170,22 @@ class ColumnReader:
 
     def _note_missing(self, draft: Draft, what: str, lines: Ints) -> None:
         self._notes.add(f"Column {quoted(draft.header)}: {what} in {self._notes.at(lines)}.")
+
+
+def _unit_clash(units: dict[str, str], stated: str, cells: list[Cell]) -> str:
+    """Why a column has no one unit, given a cell for each unit in its cells and the unit in its header."""
+    if len(units) > 1:
+        first, second = map(quoted, list(units.values())[:2])
+        return f"mixes units, as in {first} and {second}. Convert them to one."
+    for unit, example in units.items():
+        if is_unit(stated) and not same_unit(stated, unit):
+            return f"is in {stated}, but holds {quoted(example)}."
+        if unit == "%" and not stated and (fraction := next(filter(_may_be_fraction, cells), None)):
+            return f"holds {quoted(example)}, so {quoted(text_of(fraction))} may be a fraction. Write them alike."
+    return ""
+
+
+def _may_be_fraction(cell: Cell) -> bool:
+    if isinstance(cell, str):
+        return bool(re.fullmatch(r"[-+]?0?[.,]0*[1-9]\d*", cell))
+    return 0 < abs(cell) < 1 and not isinstance(cell, Percentage)

@@ -37,8 +37,8 @@ _MONTHS = {
 }
 _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _CLOCK = (
-    r"(?P<hour>0{1,%d})[:%s](?P<minute>00)(?:[:.](?P<second>00)(?:[.,:](?P<fraction>0{1,9})0*)?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[cemw]es?[tz]|[cemp][ds]t|[bij]st)?"
+    r"(?P<hour>0{1,%d})(?:[:%s](?P<minute>00)|(?=\s[ap]m))(?:[:.](?P<second>00)(?:[.,:](?P<fraction>0{1,9})0*)?)?"
+    r"\s?(?:(?P<half>[ap])(?:m|\.\s?m\.))? ?(?:z|utc|gmt|[cemw]es?[tz]|[cemp][ds]t|[bij]st)?"
     r"(?:(?P<zone>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?)?"
 )
 _DAYS = (
@@ -141,7 +141,7 @@ def _read_shape(match: re.Match[str], digits: NDArray[np.uint8]) -> dict[str, Fl
     hour = field("hour")
     valid = hour <= (12 if "half" in parts else 24 if has_day else 9999)
     if "half" in parts:
-        hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+        hour = hour % 12 + 12 * (parts["half"].lower() == "p")
     zone = (field("zone_hour") * 3600 + field("zone_minute") * 60) * (-1 if parts.get("zone") == "-" else 1)
     seconds = _seconds(hour, field("minute"), field("second")) - zone
     seconds = np.where(valid, seconds + field("fraction") / 10 ** len(parts.get("fraction", "")), np.nan)

@@ -14,13 +14,15 @@ from curvesieve.core.tables.rows import FIGURES, NUMBER, TEXT, Row, kind_of, mak
 _SAMPLE_BYTES = 8_000
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?')
 _ONE_COLUMN = "\t"
+_PACKED_HEADER = re.compile(r"[^\W\d][^,;|\t]*[,;|\t]\S")
+_WHOLLY_QUOTED = re.compile(rb'(?<![^\r\n])"((?:[^"\r\n]|"")*+)"[,;]*+(?![^\r\n])')
 
 
 def split_rows(lines: list[str], separator: str, first: int = 1) -> Iterator[Row]:
     """The rows that are not empty, numbered from `first`."""
     index = 0
     while index < len(lines):
-        line, height = lines[index].strip("\0\x1a\ufeff"), 1
+        line, height = lines[index].replace("\0", "").strip("\x1a\ufeff"), 1
         if not line:
             index += 1
             continue
@@ -68,6 +70,33 @@ def _quoted(lines: list[str], separator: str) -> tuple[list[str], int]:
 def _without_formula(cell: str) -> str:
     """Exports write `="007"` to keep Excel from changing a cell."""
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+
+
+def packed_lines(rows: list[Row]) -> bytes | None:
+    """The text of a sheet that holds whole lines in its first column, as Excel opens another country's CSV."""
+    if len(rows) < 2 or not all(len(row.kinds) == 1 and isinstance(row.cells[0], str) for row in rows):
+        return None
+    if not any(_PACKED_HEADER.search(text_of(row.cells[0])) for row in rows[:10]):
+        return None
+    lines = {row.number: " ".join(text_of(row.cells[0]).splitlines()) for row in rows}
+    return "\n".join(lines.get(number, "") for number in range(1, rows[-1].number + 1)).encode(
+        errors="replace"
+    )
+
+
+def is_wholly_quoted(text: bytes) -> bool:
+    """Whether such a sheet was saved as text, so that each line is one quoted cell."""
+    lines = [_WHOLLY_QUOTED.fullmatch(line) for line in _sample(text) if line]
+    return (
+        len(lines) > 1
+        and all(lines)
+        and any(line and _PACKED_HEADER.search(line[1].decode()) for line in lines[:10])
+    )
+
+
+def unquoted(text: bytes) -> bytes:
+    """The lines themselves, from lines that are wholly quoted."""
+    return _WHOLLY_QUOTED.sub(lambda line: line[1].replace(b'""', b'"'), text)
 
 
 def find_separator(text: bytes) -> str:
@@ -148,6 +177,9 @@ def _rank(rows: list[Row]) -> tuple[bool, bool]:
     names = block.heading.names
     if names is None or len(names.cells) < len(block.usual_kinds.rstrip()):
         return True, False
+    filled = [row.pattern.filled for row in [names, *block.rows]]
+    if len(set(filled)) > 1 and len(set(map(int.bit_count, filled))) == 1:
+        return True, False  # Each row has a value for each name, but tabs were repeated to line them up.
     # Any sentence can be cut into as many words as there are columns, so those must touch the data.
     between = [row for row in block.above if row.number > block.heading.rows[-1].number and row.pattern.texts]
     return True, not (names.line and between)

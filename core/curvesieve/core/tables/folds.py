@@ -6,6 +6,7 @@ is handed back to the code that reads small files, so the size of a file does no
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,6 +37,29 @@ class Fold:
     @property
     def width(self) -> int:
         return self.page.width
+
+    @property
+    def is_even(self) -> bool:
+        """Whether all its rows were cut into the right cells. Otherwise only positions tell."""
+        return bool(self.page.even[self.rows].all())
+
+    def cut_at(self, extents: list[tuple[int, int]]) -> "Fold | None":
+        """The same rows with cells at about these positions in their lines; None if they do not fit those."""
+        page = self.page
+        if self.is_even and self.width == len(extents):
+            return self
+        if not page.has_positions:
+            return None
+        before, ends = page.bounds[0, self.rows], page.bounds[-1, self.rows]
+        bounds = [before]
+        for (_, first), (stop, _) in pairwise(extents):
+            cuts = (np.minimum(before + (1 + position), ends) for position in range(first, stop))
+            blank = next((cut for cut in cuts if (page.data[cut] <= ord(" ")).all()), None)
+            if blank is None:
+                return None
+            bounds.append(blank)
+        own = replace(page, bounds=np.array([*bounds, ends]), lines=page.lines[self.rows])
+        return replace(self, page=own, rows=slice(0, self.count))
 
     def cells(self, column: int) -> Cells:
         return self.page.cells(column, self.rows)

@@ -14,13 +14,16 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
     """The rows of measurements, and by line the reason why each other row is not one."""
     rows, key = list(block.rows), block.key
     reasons: dict[int, str] = {}
-    labels = Counter(_label(row) for row in rows)
     words = [summary_word(_label(row)) for row in rows[-8:]]
     # A last row called "max" may be a load case; beside a mean or a total it is a statistic.
     statistics = any(word and not word["extreme"] for word in words)
+    labels = Counter(map(_label, rows) if any(words) else ())
     while len(rows) > 2 and not rows[-1].fold:
         row, word = rows[-1], summary_word(_label(rows[-1]))
-        if word and labels[_label(row)] == 1 and (statistics or row.kind(key) != block.usual_kinds[key]):
+        is_summary = (
+            word and labels[_label(row)] < 2 and (statistics or row.kind(key) != block.usual_kinds[key])
+        )
+        if is_summary or _is_labelled_beside(row, block):
             reason = "a summary of other rows"
         elif _is_count(row, block) if block.labelled else _is_footer(row, rows[-2], block):
             reason = "a footer"
@@ -34,7 +37,7 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
             break
         reasons[rows.pop().number] = reason
     for before, row in pairwise([block.rows[0], *block.rows]):
-        if not row.fold and summary_word(label := _label(row)):
+        if not row.fold and TEXT in row.kinds and summary_word(label := _label(row)):
             out_of_place = row.kind(key) == TEXT and not block.labelled
             closes_group = before.number in reasons or re.match(rf"(?i){REPLICATE}\W*\d", _label(before))
             if out_of_place or closes_group or label.lower().startswith("subtotal"):
@@ -49,6 +52,14 @@ def without_summaries(block: Block) -> tuple[list[Row], dict[int, str]]:
 def _label(row: Row) -> str:
     """The text that a row starts with, if it does."""
     return text_of(row.cells[row.kinds.index(TEXT)]) if row.kinds.lstrip().startswith(TEXT) else ""
+
+
+def _is_labelled_beside(row: Row, block: Block) -> bool:
+    """A word such as `Mean` just right of the table. Beside a measurement, `max` is only a remark."""
+    column = len(row.kinds) - 1
+    word, names = summary_word(row.cells[column]), block.heading.names
+    is_outside = names and column == len(names.kinds) and not block.usual_kinds[column:].strip()
+    return bool(word and not word["extreme"] and is_outside)
 
 
 def _is_footer(row: Row, before: Row, block: Block) -> bool:

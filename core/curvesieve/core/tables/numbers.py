@@ -11,11 +11,13 @@ from curvesieve.core.tables.units import is_unit
 EITHER = "?"
 """The decimal mark of `1,234`, which is 1.234 or 1234."""
 
-_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'"})
+_INVISIBLE = "\xad\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'"} | dict.fromkeys(_INVISIBLE))
 _SUPERSCRIPT = re.compile(r"(?<=\d)(?=[⁻⁺⁰¹²³⁴-⁹])", re.ASCII)
 _WRITTEN = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
-    r"(?:(?:[eE]|[dD](?=[-+]|\d\d$)| ?[x×*·] ?10\^)(?P<exponent>[-+]?\d+))?(?P<minus>-?)(?P<unit>.*)",
+    r"(?:(?:[eE]| E(?=[-+])|[dD](?=[-+]|\d\d$)| ?[x×*·] ?10(?:\^|\*\*|(?=-)))(?P<exponent>[-+]?\d+))?"
+    r"(?P<minus>-?)(?P<scatter> ?(?:±|\+/-) ?[\d.,]+(?:[eE][-+]?\d+)?)?(?P<unit>.*)",
     re.ASCII,
 )
 _FORMS = {
@@ -34,6 +36,8 @@ class Written:
     with_point: float | None
     with_comma: float | None
     unit: str = ""
+    has_scatter: bool = False
+    """Whether a part such as `± 0.3` was left out."""
 
     @property
     def mark(self) -> str:
@@ -54,6 +58,8 @@ def read_number(text: str) -> Written | None:
     """Understand `-1.234,5`, `1 234.5`, `(12.5)`, `12.5-`, `1.2×10⁻³`, `1D+03` or `9.75 %`."""
     if len(text) > _LONGEST:
         return None
+    if text.startswith(("10^", "10⁻")):  # `10²` may be 10 with a footnote.
+        text = "1×" + text
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub("^", text)).translate(_TYPOGRAPHY)
     if text[:1] + text[-1:] == "()":
@@ -62,7 +68,11 @@ def read_number(text: str) -> Written | None:
     if not match or (match["sign"] and match["minus"]) or (match["unit"] and not _is_suffix(match["unit"])):
         return None
     unit = match["unit"].strip()
-    if unit and match["minus"]:
+    # In `1.2 ± 0.1e-3` the exponent may be meant for both, and in `12 ± 3%` the unit for the scatter alone.
+    is_unclear = match["scatter"] and (
+        unit == "%" or ("e" in match["scatter"].lower() and not match["exponent"])
+    )
+    if is_unclear or (unit and match["minus"]):
         return None
     sign, exponent = match["sign"] or match["minus"], match["exponent"]
     values: list[float | None] = []
@@ -75,13 +85,15 @@ def read_number(text: str) -> Written | None:
         values.append(float(f"{sign}{whole}.{(parts[3] or '').replace(' ', '')}e{exponent or 0}"))
     if values == [None, None]:
         return None
-    return Written(values[0], values[1], unit or match["currency"])
+    return Written(values[0], values[1], unit or match["currency"], bool(match["scatter"]))
 
 
 def _is_suffix(text: str) -> bool:
     """A unit after a number. `3A` is more often a label, `52.5 N` a latitude and `101 (C)` a channel."""
     unit = text.strip()
     if len(unit) == 1 and unit.isalpha() and unit not in ("KVWsgmhlLAJCFMd" if text[0] == " " else "KVWsgmh"):
+        return False
+    if text[0].isupper() and text[1:].isdigit():
         return False
     return unit[:1] not in (".", "/", "*", "#", "(", "[") and is_unit(unit)
 
@@ -92,7 +104,12 @@ def parse_number(text: str) -> float:
     if not text:
         return math.nan
     number = read_number(text)
-    if number is None or number.unit not in ("", "%") or not math.isfinite(number.value(".")):
+    if (
+        number is None
+        or number.has_scatter
+        or number.unit not in ("", "%")
+        or not math.isfinite(number.value("."))
+    ):
         raise InputError(f"'{text}' is not a number.")
     if number.mark == EITHER and "," in text:
         raise InputError(

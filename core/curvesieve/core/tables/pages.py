@@ -1,7 +1,7 @@
 """The fast path for long text: kernels cut it into cells, a page of a few megabytes at a time."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,10 @@ class Page:
     """The line of each row. Empty lines make no row."""
     usual: Bools
     """Which rows are like the rest."""
+    even: Bools
+    """Those of them that have all their cells, where blanks set those apart."""
+    has_positions: bool
+    """Whether blanks set the cells apart, and each byte takes one position."""
     may_hold_marks: bool
     """Whether a cell could have a point or a comma in it."""
 
@@ -68,11 +72,15 @@ def cut_page(data: bytes, separator: str, header_width: int) -> Page | None:
         return None
     usual = _usual_rows(facts, columns, may_be_ragged=may_be_ragged)
     marked = b"." in data or (b'"' if separator == "," else b",") in data
-    page = Page(text, separator, height, bounds, facts[cutting.LINE].copy(), usual, marked)
+    positions = separator == SPACES and data.isascii() and b"\t" not in data and b'"' not in data
+    page = Page(text, separator, height, bounds, facts[cutting.LINE].copy(), usual, usual, positions, marked)
     wordy = np.flatnonzero(~usual & (facts[cutting.WORDS] > 0) & (facts[cutting.CELLS] <= columns))
     if len(wordy) > _FEW:
         _count_again(page, facts, wordy)
         usual |= _usual_rows(facts, columns, may_be_ragged=may_be_ragged)
+    if positions and np.count_nonzero(usual) < 0.99 * count:
+        page = replace(page, even=usual.copy())
+        usual |= _usual_if_lined_up(facts)
     usual[_within_quotes(page, np.flatnonzero(facts[cutting.FLAW] & cutting.OPEN_QUOTE))] = False
     negative = np.flatnonzero(text.take(bounds[0] + 1) == ord("-"))
     if 0 < len(negative) < count / 100:
@@ -105,6 +113,13 @@ def _count_again(page: Page, facts: Ints32, rows: Ints) -> None:
         facts[fact, rows] = (kinds == fact).sum(axis=0)
     facts[cutting.LEAD, rows] = kinds[0]
     facts[cutting.FLAW, rows[facts[cutting.WORDS, rows] < 2]] &= ~cutting.PHRASE
+
+
+def _usual_if_lined_up(facts: Ints32) -> Bools:
+    """The usual rows, given that cells may be left blank and that labels may hold blanks."""
+    facts = facts.copy()
+    facts[cutting.FLAW] &= ~cutting.PHRASE
+    return _usual_rows(facts, int(np.percentile(facts[cutting.CELLS], 99)), may_be_ragged=True)
 
 
 def _usual_rows(facts: Ints32, width: int, *, may_be_ragged: bool) -> Bools:

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from curvesieve.core.tables.assembly import assemble
 from curvesieve.core.tables.blocks import Block, find_blocks
 from curvesieve.core.tables.building import name_columns
 from curvesieve.core.tables.columns import Question
+from curvesieve.core.tables.delimited import packed_lines
 from curvesieve.core.tables.notes import Notes, quoted
 from curvesieve.core.tables.options import FIND_OUT, ReadOptions
 from curvesieve.core.tables.rows import Row, text_of
@@ -21,6 +23,7 @@ from curvesieve.core.tables.selection import select
 from curvesieve.core.tables.table import Table
 from curvesieve.core.tables.text import pieces
 from curvesieve.core.tables.text_rows import FOLD_FROM, read_rows
+from curvesieve.core.tables.web_pages import is_web_page, web_rows
 
 PASTED = "the pasted text"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -111,9 +114,9 @@ class _Reader:
         # The extension may well be wrong, so the first bytes decide.
         workbook = file.read(4) in _WORKBOOK_SIGNATURES
         file.seek(0)
-        return (
-            self._read_workbook(file, size) if workbook else self.read_text(file, size, self.options.encoding)
-        )
+        if workbook:
+            return self._read_workbook(file, size)
+        return self.read_text(file, size, self.options.encoding)
 
     def read_text(self, file: BinaryIO, size: int, encoding: str | None) -> Reading:
         limits.check(size, limits.FILE_BYTES, "bytes")
@@ -125,7 +128,15 @@ class _Reader:
                     self.options = replace(self.options, encoding=name)
                 yield text
 
-        self.rows, separator = read_rows(texts(), size, self.options, self.progress)
+        start = next(rest := texts())
+        if is_web_page(start):
+            self.rows, separator, self.place = (
+                web_rows(chain([start], rest), size, self.progress),
+                None,
+                "row",
+            )
+        else:
+            self.rows, separator = read_rows(chain([start], rest), size, self.options, self.progress)
         self.options = replace(self.options, separator=separator)
         self._find_blocks()
         return self._finish()
@@ -140,6 +151,9 @@ class _Reader:
         best: tuple[int, str | None, list[Row], list[Block]] = (-1, None, [], [])
         for sheet in book.sheets if self.options.sheet is None else [book.named(self.options.sheet)]:
             self.rows = book.rows(sheet)
+            if text := packed_lines(self.rows):
+                texts = (piece for piece, _ in pieces(io.BytesIO(text), "utf-8"))
+                self.rows = read_rows(texts, len(text), self.options, self.progress.silent())[0]
             self._find_blocks()
             size = max((block.size for block in self.blocks), default=0)
             convincing = any(block.convincing for block in self.blocks)
@@ -162,7 +176,7 @@ class _Reader:
             start = quoted(self.rows[0].excerpt())
             raise InputError(f"It has no rows of data with numbers or dates. It starts with {start}.")
         notes = Notes(self.place)
-        selection = select(self.rows, self.blocks, self.options, self.options.separator, self.place)
+        selection = select(self.rows, self.blocks, self.options, self.place, self.progress)
         if len(self.sheets) > 1:
             others = ", ".join([quoted(name) for name in self.sheets if name != self.options.sheet][:20])
             notes.add(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from curvesieve.core.tables.dates import match_shape, shape_of
 from curvesieve.core.tables.numbers import read_number
@@ -40,7 +40,7 @@ _SUMMARY = re.compile(
     r"\.?(?: values?)?(?: ?[(\[].*)? ?:?"
 )
 _ONES = bytes.maketrans(b"23456789", b"1" * 8)
-_INNER_ZERO = re.compile(rb"0(?<=[01]0)(?![\^\x80-\xff])")  # That of `10^3` and `10³` has a meaning.
+_INNER_ZERO = re.compile(rb"0(?<=[01]0)(?![-*^\x80-\xff])")  # That of `10^3` and `10³` has a meaning.
 
 
 def _shape(text: str) -> str:
@@ -55,13 +55,17 @@ def shapes_of(texts: Sequence[str]) -> list[str]:
 
 def kind_of(cell: Cell) -> str:
     """`EMPTY`, `NUMBER`, `DATE`, `MISSING` for a word that stands for no value, or `TEXT`."""
-    return _kind_of_shape(_shape(cell)) if isinstance(cell, str) else NUMBER
+    if not isinstance(cell, str):
+        return NUMBER
+    return _kind_of_shape(_shape(cell)) if cell else EMPTY
 
 
 def kinds_of(cells: Sequence[Cell]) -> str:
     """The kind of each cell."""
-    texts = [cell if isinstance(cell, str) else "1" for cell in cells]
-    return "".join(map(_kind_of_shape, shapes_of(texts)))
+    try:
+        return "".join(map(_kind_of_shape, shapes_of(cast(Sequence[str], cells))))
+    except TypeError:  # A workbook's numbers are no text.
+        return "".join([NUMBER if type(cell) is float else kind_of(cell) for cell in cells])
 
 
 @lru_cache(maxsize=16384)
@@ -97,16 +101,16 @@ class Pattern(NamedTuple):
         return self.figures | self.texts | self.missing
 
 
+_DIGITS_BY_KIND = [
+    {ord(kind): "01"[kind in group] for kind in (EMPTY, NUMBER, DATE, MISSING, TEXT)}
+    for group in (FIGURES, TEXT, MISSING)
+]
+
+
 @lru_cache(maxsize=4096)
 def _pattern(kinds: str) -> Pattern:
-    return Pattern(
-        *(bits(i for i, kind in enumerate(kinds) if kind in group) for group in (FIGURES, TEXT, MISSING))
-    )
-
-
-def bits(columns: Iterable[int]) -> int:
-    """Column numbers as a bit set."""
-    return sum(1 << column for column in columns)
+    last_first = kinds[::-1]
+    return Pattern(*(int(last_first.translate(digits) or "0", 2) for digits in _DIGITS_BY_KIND))
 
 
 @dataclass(slots=True, eq=False)

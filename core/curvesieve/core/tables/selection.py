@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from curvesieve.core.errors import InputError
+from curvesieve.core.progress import Progress
 from curvesieve.core.tables.aligned import align_heading, align_rows
 from curvesieve.core.tables.blocks import Block
 from curvesieve.core.tables.column_cells import Body
@@ -31,7 +32,7 @@ class Selection:
 
 
 def select(
-    rows: list[Row], blocks: list[Block], options: ReadOptions, separator: str | None, place: str
+    rows: list[Row], blocks: list[Block], options: ReadOptions, place: str, progress: Progress
 ) -> Selection:
     """Apply the options, or choose the first table that is not dwarfed by another."""
     numbers = _choose(blocks, options)
@@ -51,7 +52,7 @@ def select(
         raise InputError(f"No {place} of data is left between {place} {first} and {place} {last}.")
     above = [row for row in block.above if row.number < data[0].number]
     if data[0].line:
-        data = align_rows(data, above)
+        data = align_rows(data, above, progress)
     heading = block.heading
     if data[0].line or len(above) < len(block.above):
         heading = find_heading(above, data[:50])
@@ -61,8 +62,8 @@ def select(
         if len(above[-1].kinds) == 1 and all(listed_names(preamble, len(block.usual_kinds))):
             heading = Heading()
     block = replace(block, rows=data, heading=_chosen_heading(heading, rows, data, options, place))
-    if separator and block.heading.names:
-        block = _match_widths(block, block.heading.names, separator, reasons)
+    if options.separator and block.heading.names:
+        block = _match_widths(block, block.heading.names, options.separator, reasons)
     return Selection(block, numbers, reasons)
 
 
@@ -142,7 +143,7 @@ def note_skipped(rows: list[Row], selection: Selection, used: list[Row], body: B
     for row in within[:_ROWS_LISTED] if not block.columns else ():
         repeated = row.cells == names.cells
         reason = selection.reasons.get(row.number, "the header again" if repeated else "not a row of data")
-        doubtful = bool(row.pattern.figures) and not repeated
+        doubtful = not repeated and any(map(str.isalnum, row.excerpt()))
         notes.add(
             f"{notes.at([row.number])} is skipped ({reason}): {quoted(row.excerpt(), 60)}.", doubtful=doubtful
         )

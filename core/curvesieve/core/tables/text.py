@@ -34,7 +34,7 @@ def decode_and_name(data: bytes, encoding: str | None = None) -> tuple[str, str]
     found = UnicodeDammit(data, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"])
     text = found.unicode_markup or ""
     start = text[:_INSPECTED].rstrip("\x00") or text[:1]
-    if len(_CONTROL.findall(start)) > len(start) / 100:
+    if len(_CONTROL.findall(start)) > max(1, len(start) / 100) or start == "\0":
         raise InputError("The file holds binary data, not text. If it is text, choose its encoding.")
     return text, found.original_encoding or "utf-8"
 

@@ -9,7 +9,13 @@ import numpy as np
 from curvesieve.core.arrays import Ints
 from curvesieve.core.progress import Progress, in_parallel
 from curvesieve.core.tables import limits
-from curvesieve.core.tables.delimited import find_separator, header_width, split_rows
+from curvesieve.core.tables.delimited import (
+    find_separator,
+    header_width,
+    is_wholly_quoted,
+    split_rows,
+    unquoted,
+)
 from curvesieve.core.tables.options import ReadOptions
 from curvesieve.core.tables.rows import Row
 
@@ -28,6 +34,8 @@ def read_rows(
     """Cut UTF-8 text of about `size` bytes, given in pieces of whole lines, into rows; also the separator."""
     pieces = iter(pieces)
     start = next(pieces)
+    if is_wholly_quoted(start):
+        start, pieces = unquoted(start), map(unquoted, pieces)
     separator = options.separator or find_separator(start)
     pinned = [options.header_row, options.units_row, options.first_row, options.last_row, *options.skip_rows]
     pins = np.array([min(line, 2**62) for line in pinned if line], np.int64)

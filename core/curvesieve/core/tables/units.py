@@ -7,7 +7,7 @@ from unicodedata import normalize
 _PREFIXED = "m|g|s|A|K|mol|Hz|N|Pa|J|W|Wh|Ah|V|VA|VAR|var|Ω|[Oo]hm|S|l|L|bar[ag]?|cal|eV|M|Nm|P|St|rad|Torr"
 _SYMBOLS = (
     "[%‰#$€£¥°℃℉]|[°º˚]\\s?[CFKR]|C|F|h|d|hrs?|min|sec|ms|rpm|RPM|pp[mbt][vw]?|psi[ag]?|atm|mmHg|inHg|"
-    "mmH2O|cc|ft|in|lbs?|lbf|gal|gpm|bbl|scfm|sccm|slpm|cfm|hp|Btu|BTU|dBA?|mph|kph|NTU|kt|Mt|wt|vol|"
+    "mmH[12]O|cc|ft|in|lbs?|lbf|gal|gpm|bbl|scfm|sccm|slpm|cfm|hp|Btu|BTU|dBA?|mph|kph|NTU|kt|Mt|wt|vol|"
     "a\\.?u|rh|RH|KW|KVA|KWH|STP"
 )
 _WORDS = (
