@@ -79,9 +79,9 @@ def test_a_row_is_marked_by_mouse_and_all_can_be_undone(open_dialog, qtbot, sett
 def test_ambiguous_columns_are_asked_about_one_by_one(open_dialog, qtbot, settle):
     dialog = open_dialog("day;flow\n03/04/2024;1,234\n")
     for value in ("03/04/2024", "1,234"):
-        assert value in dialog.banner.label.text()
-        assert "--" not in dialog.banner.label.text()
-        qtbot.mouseClick(dialog.banner.answers[1], LEFT)
+        assert value in dialog.message.text()
+        assert "--" not in dialog.message.text()
+        qtbot.mouseClick(dialog.answers.itemAt(1).widget(), LEFT)
         settle(dialog)
     assert not dialog.banner.isVisible()
     qtbot.mouseClick(dialog.import_button, LEFT)
@@ -99,8 +99,8 @@ def test_another_block_is_chosen_from_the_list(open_dialog, qtbot, settle):
 def test_a_failure_is_explained_in_plain_text_and_cannot_be_imported(open_dialog, tmp_path):
     (tmp_path / "page.csv").write_text("<b>no table</b>")
     dialog = open_dialog(tmp_path / "page.csv")
-    assert "<b>no table</b>" in dialog.banner.label.text()
-    assert dialog.banner.label.textFormat() == Qt.TextFormat.PlainText
+    assert "<b>no table</b>" in dialog.message.text()
+    assert dialog.message.textFormat() == Qt.TextFormat.PlainText
     dialog.accept()
     assert dialog.isVisible()
     assert dialog.table is None

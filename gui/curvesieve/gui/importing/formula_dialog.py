@@ -1,35 +1,27 @@
 """The dialog that shows how formulas are read, and lets the user settle what the text leaves open."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFrame,
-    QHeaderView,
-    QPlainTextEdit,
-    QProgressBar,
-    QWidget,
-)
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QWidget
 
 from curvesieve.core.arrays import Bools
 from curvesieve.core.importers.dialects import DIALECTS
 from curvesieve.core.importers.reading import import_formulas
 from curvesieve.core.importers.results import Import, ImportedFormula, ImportOptions
+from curvesieve.core.progress import Progress
 from curvesieve.core.tables.table import Table
-from curvesieve.gui.controls import Choice, Message, button, clear, column, label, panel, row, set_tone
+from curvesieve.gui.controls import Choice, button, column, label, panel
 from curvesieve.gui.importing.formula_preview import ColumnPicker, FormulaList, VariableList
+from curvesieve.gui.importing.import_dialog import ImportDialog
 from curvesieve.gui.importing.table_preview import PreviewView
-from curvesieve.gui.jobs import Job
 from curvesieve.gui.panes import split
 
-_PAUSE_MS = 250
 _LONGEST_DETAIL = 3000
 
 
-class FormulaDialog(QDialog):
+class FormulaDialog(ImportDialog):
     """After acceptance `formulas` holds the chosen formulas, and `definitions` the old and the new ones.
 
     An import already `found` from the same arguments is shown at once.
@@ -46,7 +38,7 @@ class FormulaDialog(QDialog):
         parent: QWidget | None = None,
         found: Import | None = None,
     ) -> None:
-        super().__init__(parent)
+        super().__init__(f"Import formulas from {source}", parent)
         self.formulas: list[ImportedFormula] = []
         self.definitions = tuple(definitions)
         self._import = partial(import_formulas, text, source, table, response, train_mask)
@@ -55,46 +47,13 @@ class FormulaDialog(QDialog):
         self._dialect = ""
         self._mapping: dict[str, str] = {}
         self._asked_for: set[str] = set()
-        self._job = Job(self)
-        self._job.failed.connect(self._fail)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._read)
-        self.setWindowTitle(f"Import formulas from {source}")
-        self._build(table, response)
-        self.resize(1080, 620)
-        if found:
-            self._show(found)
-        else:
-            self._read()
-
-    def _build(self, table: Table, response: str) -> None:
-        self.message = Message("")
-        self.answers = row()
-        self.banner = QFrame()
-        self.banner.setObjectName("banner")
-        self.banner.setLayout(column(self.message, row(self.answers, None), margin=7))
-        self.banner.hide()
-
-        self.summary = label()
-        self._progress = QProgressBar(textVisible=False)
-        self._progress.setFixedWidth(160)
-        self._job.progressed.connect(lambda fraction, _: self._progress.setValue(round(100 * fraction)))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.import_button = buttons.addButton("&Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-
         splitter = split(
             Qt.Orientation.Horizontal, {self._settings(table, response): 300, self._preview(): 780}
         )
         splitter.setStretchFactor(1, 1)
         self.all_button = button("&All", lambda: self.formula_list.choose_all(True), "Choose every formula")
         self.none_button = button("&None", lambda: self.formula_list.choose_all(False), "Choose no formula")
-        bottom = row(self.all_button, self.none_button, self.summary, self._progress, None, buttons)
-        layout = column(self.banner, splitter, bottom, margin=9)
-        layout.setStretchFactor(splitter, 1)
-        self.setLayout(layout)
-        self.import_button.setDefault(True)
+        self._start(splitter, [self.all_button, self.none_button], found)
 
     def _settings(self, table: Table, response: str) -> QWidget:
         hint = "The tool that wrote the formulas. Tools disagree on the meaning of log, pow, div and -x^2."
@@ -148,25 +107,17 @@ class FormulaDialog(QDialog):
         self._read()
 
     def _read_soon(self) -> None:
-        self._job.cancel()
         self._found = None
-        self.import_button.setEnabled(False)
-        self.summary.setText("Reading…")
-        self._pause.start()
+        super()._read_soon()
 
-    def _read(self) -> None:
-        self._read_soon()
-        self._pause.stop()
-        self._progress.setValue(0)
-        self._progress.show()
+    def _work(self) -> Callable[[Progress], Import]:
         lines = [line.strip() for line in self.functions.toPlainText().splitlines()]
         typed = [line for line in lines if line and not line.endswith("=")]
         options = ImportOptions(self._dialect, self._mapping, (*self.definitions, *typed))
-        self._job.start(partial(self._import, options), self._show)
+        return partial(self._import, options)
 
     def _show(self, found: Import) -> None:
         self._found = found
-        self._progress.hide()
         title = DIALECTS[found.dialect].title
         if self._dialect and not found.possible_dialects:
             self._dialect = found.dialect
@@ -180,7 +131,11 @@ class FormulaDialog(QDialog):
         self._ask_for(found.unknown_functions)
         first_error = next((formula.error for formula in found.formulas if formula.error), "")
         asked = [question.text for question in found.questions]
-        self._say([*asked, *found.warnings] or [first_error], "warning", found.possible_dialects)
+        sentences = [sentence[:600] for sentence in [*asked, *found.warnings] or [first_error]]
+        answers = [
+            (DIALECTS[name].title, partial(self._choose_dialect, name)) for name in found.possible_dialects
+        ]
+        self._say("\n".join(sentences), "warning", answers)
         self._describe()
 
     def _ask_for(self, signatures: Sequence[str]) -> None:
@@ -191,19 +146,6 @@ class FormulaDialog(QDialog):
                 self.functions.appendPlainText(f"{signature} = ")
         self.functions.blockSignals(False)
         self._functions_panel.setVisible(bool(self._asked_for))
-
-    def _fail(self, problem: str) -> None:
-        self._progress.hide()
-        self.summary.setText("")
-        self._say([problem], "fault")
-
-    def _say(self, sentences: Sequence[str], tone: str, dialects: Sequence[str] = ()) -> None:
-        self.message.say("\n".join(sentence[:600] for sentence in sentences))
-        clear(self.answers)
-        for name in dialects:
-            self.answers.addWidget(button(DIALECTS[name].title, partial(self._choose_dialect, name)))
-        set_tone(self.banner, tone)
-        self.banner.setVisible(any(sentences))
 
     def _describe(self) -> None:
         index, lines = self.formula_view.currentIndex(), []
@@ -230,11 +172,6 @@ class FormulaDialog(QDialog):
         if self._found and self.import_button.isEnabled():
             self.formulas, self.definitions = self.formula_list.chosen, self._found.definitions
             super().accept()
-
-    def done(self, result: int) -> None:
-        self._pause.stop()
-        self._job.cancel()
-        super().done(result)
 
 
 def _view(name: str, model: FormulaList | VariableList) -> PreviewView:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 from curvesieve.core.importers.results import ImportedFormula, Variable
 from curvesieve.core.tables.table import Table
 from curvesieve.gui.controls import Choice
-from curvesieve.gui.importing.table_preview import Index, Role
+from curvesieve.gui.qt_models import Index, Role
 from curvesieve.gui.theme import themes
 
 _LONGEST_CELL = 300

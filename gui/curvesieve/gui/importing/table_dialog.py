@@ -1,34 +1,22 @@
 """The dialog that shows how a table is read, and lets the user correct it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QLineEdit,
-    QPlainTextEdit,
-    QProgressBar,
-    QPushButton,
-    QScrollArea,
-    QSpinBox,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QScrollArea, QSpinBox, QTabWidget, QWidget
 
+from curvesieve.core.progress import Progress
 from curvesieve.core.tables.notes import without_options
 from curvesieve.core.tables.options import FIND_OUT, ReadOptions
 from curvesieve.core.tables.reading import Reading, examine
 from curvesieve.core.tables.table import Table
+from curvesieve.gui.controls import button, column, label, panel, row
+from curvesieve.gui.importing.import_dialog import ImportDialog
 from curvesieve.gui.importing.table_preview import PREVIEW_ROWS, PreviewView, SourcePreview, TablePreview
 from curvesieve.gui.importing.table_settings import CHOICES, TableSettings
-from curvesieve.gui.jobs import Job
 from curvesieve.gui.panes import split
 
 _ROW_ACTIONS = {
@@ -38,10 +26,9 @@ _ROW_ACTIONS = {
     "last_row": "Last data",
     "skip_rows": "Skipped",
 }
-_PAUSE_MS = 120
 
 
-class TableDialog(QDialog):
+class TableDialog(ImportDialog):
     """Imports a file, or pasted text if `source` is a string.
 
     After acceptance `table` holds the result and `options` what is needed to read it again. A `reading`
@@ -55,35 +42,25 @@ class TableDialog(QDialog):
         parent: QWidget | None = None,
         reading: Reading | None = None,
     ) -> None:
-        super().__init__(parent)
+        super().__init__(
+            f"Import {source.name}" if isinstance(source, Path) else "Import pasted cells", parent
+        )
         self._source = source
         self._reading = Reading(None)
         self.table: Table | None = None
         self.options = options
-        self.setWindowTitle(f"Import {source.name}" if isinstance(source, Path) else "Import pasted cells")
         self.settings = TableSettings(options, pasted=isinstance(source, str))
-        self._build()
-        self.resize(1080, 640)
-
-        self._job = Job(self)
-        self._job.progressed.connect(lambda fraction, _: self._progress.setValue(round(100 * fraction)))
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._read)
         self.settings.changed.connect(self._read_soon)
-        if reading:
-            self._show(reading)
-        else:
-            self._read_soon()
-            self._read()
+        self.reset_button = button("All automati&c", lambda: self.settings.set_options(FIND_OUT))
+        self._start(self._body(), [self.reset_button], reading)
 
-    def _build(self) -> None:
+    def _body(self) -> QWidget:
         settings = QScrollArea(widgetResizable=True)
         settings.setFrameShape(QFrame.Shape.NoFrame)
         settings.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         settings.setWidget(self.settings)
         settings.setFixedWidth(self.settings.sizeHint().width() + 16)
 
-        self.banner = _Banner()
         self.table_view = PreviewView("The table as it will be imported")
         self.tabs = QTabWidget()
         self.tabs.addTab(self.table_view, "&Table")
@@ -92,51 +69,19 @@ class TableDialog(QDialog):
         self.notes.setAccessibleName("Skipped rows and cells")
         splitter = split(Qt.Orientation.Vertical, {self.tabs: 440, self.notes: 120})
         splitter.setStretchFactor(0, 1)
-
-        self.summary = QLabel()
-        self._progress = QProgressBar(textVisible=False)
-        self._progress.setFixedWidth(160)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.import_button = buttons.addButton("&Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.reset_button = QPushButton("All automati&c", autoDefault=False)
-        self.reset_button.clicked.connect(lambda: self.settings.set_options(FIND_OUT))
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-
-        right = QVBoxLayout()
-        right.addWidget(self.banner)
-        right.addWidget(splitter, 1)
-        top = QHBoxLayout()
-        top.addWidget(settings)
-        top.addLayout(right, 1)
-        bottom = QHBoxLayout()
-        for widget in (self.reset_button, self.summary, self._progress):
-            bottom.addWidget(widget)
-        bottom.addWidget(buttons, 1)
-        layout = QVBoxLayout(self)
-        layout.addLayout(top, 1)
-        layout.addLayout(bottom)
-        self.import_button.setDefault(True)
+        layout = row(settings, splitter)
+        layout.setStretchFactor(splitter, 1)
+        return panel(layout)
 
     def _source_tab(self) -> QWidget:
         self.source_view = PreviewView("The rows of the file")
         self.source_view.setSelectionBehavior(PreviewView.SelectionBehavior.SelectRows)
         self.source_view.setSelectionMode(PreviewView.SelectionMode.SingleSelection)
-        actions = QHBoxLayout()
-        actions.addWidget(QLabel("Mark the selected row as"))
         self.row_buttons = {
-            field: QPushButton(text, autoDefault=False) for field, text in _ROW_ACTIONS.items()
+            field: button(text, partial(self._mark_row, field)) for field, text in _ROW_ACTIONS.items()
         }
-        for field, button in self.row_buttons.items():
-            button.clicked.connect(partial(self._mark_row, field))
-            actions.addWidget(button)
-        actions.addStretch()
-        tab = QWidget()
-        layout = QVBoxLayout(tab)
-        layout.setContentsMargins(4, 4, 4, 4)
-        layout.addWidget(self.source_view)
-        layout.addLayout(actions)
-        return tab
+        actions = row(label("Mark the selected row as"), *self.row_buttons.values(), None)
+        return panel(column(self.source_view, actions, margin=4))
 
     def _mark_row(self, field: str) -> None:
         number = self._reading.source_rows[self.source_view.currentIndex().row()].number
@@ -144,20 +89,11 @@ class TableDialog(QDialog):
         self.settings.choose(field, skipped if field == "skip_rows" else number)
 
     def _enable_row_buttons(self, enabled: bool) -> None:
-        for button in self.row_buttons.values():
-            button.setEnabled(enabled)
+        for each in self.row_buttons.values():
+            each.setEnabled(enabled)
 
-    def _read_soon(self) -> None:
-        self._job.cancel()
-        self.import_button.setEnabled(False)
-        self.summary.setText("Reading…")
-        self._progress.setValue(0)
-        self._progress.show()
-        self._pause.start()
-
-    def _read(self) -> None:
-        self._pause.stop()
-        self._job.start(partial(examine, self._source, self.settings.options), self._show)
+    def _work(self) -> Callable[[Progress], Reading]:
+        return partial(examine, self._source, self.settings.options)
 
     def _show(self, reading: Reading) -> None:
         same_rows = bool(self._reading.source_rows) and reading.found.sheet == self._reading.found.sheet
@@ -165,7 +101,7 @@ class TableDialog(QDialog):
         self._reading, table = reading, reading.table
         self.settings.show_reading(reading)
         self.table_view.show_model(TablePreview(table or Table(())))
-        start = next((i for i, row in enumerate(reading.source_rows) if row.role != "skipped"), 0)
+        start = next((i for i, each in enumerate(reading.source_rows) if each.role != "skipped"), 0)
         source = SourcePreview(reading.source_rows)
         self.source_view.show_model(source, start)
         self.source_view.scrollTo(
@@ -178,10 +114,15 @@ class TableDialog(QDialog):
         self._enable_row_buttons(False)
         self.notes.setPlainText("\n".join(map(without_options, table.notes)) if table else "")
         self.notes.setVisible(table is not None)
-        self._progress.hide()
         self.import_button.setEnabled(table is not None)
         self.summary.setText(_summary(table) if table else "")
-        self.banner.show_reading(reading, self.settings)
+        if reading.questions:
+            question = reading.questions[0]
+            choose, captions = partial(self.settings.choose, question.field), CHOICES[question.field]
+            answers = [(captions[answer], partial(choose, answer)) for answer in question.answers]
+            self._say(without_options(question.text), "warning", answers)
+        else:
+            self._say(without_options(reading.problem), "fault")
         if table is None:
             self.tabs.setCurrentIndex(1)
 
@@ -195,40 +136,6 @@ class TableDialog(QDialog):
         if self.import_button.isEnabled():
             self.table, self.options = self._reading.table, self._reading.again(self.settings.options)
             super().accept()
-
-    def done(self, result: int) -> None:
-        self._pause.stop()
-        self._job.cancel()
-        super().done(result)
-
-
-class _Banner(QFrame):
-    """Why nothing could be read, or the next question with a button for each answer."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("banner")
-        self.setStyleSheet("#banner { border: 2px solid palette(highlight); border-radius: 4px; }")
-        self.label = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-        self.answers: list[QPushButton] = []
-        self._layout = QHBoxLayout(self)
-        self._layout.addWidget(self.label, 1)
-        self.hide()
-
-    def show_reading(self, reading: Reading, settings: TableSettings) -> None:
-        while self.answers:
-            button = self.answers.pop()
-            button.hide()
-            button.deleteLater()
-        question = reading.questions[0] if reading.questions else None
-        self.label.setText(without_options(question.text if question else reading.problem))
-        if question:
-            for answer in question.answers:
-                button = QPushButton(CHOICES[question.field][answer], autoDefault=False)
-                button.clicked.connect(partial(settings.choose, question.field, answer))
-                self._layout.addWidget(button)
-                self.answers.append(button)
-        self.setVisible(bool(self.label.text()))
 
 
 def _summary(table: Table) -> str:

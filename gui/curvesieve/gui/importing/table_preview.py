@@ -2,16 +2,14 @@
 
 import math
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QTableView
 
 from curvesieve.core.tables.dates import format_date
 from curvesieve.core.tables.reading import SourceRow
 from curvesieve.core.tables.table import Table
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+from curvesieve.gui.qt_models import Index, Role
 
 PREVIEW_ROWS = 5000
 _KINDS = {"number": "number", "datetime": "date or time", "text": "text"}

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
 from curvesieve.core.tables import limits
 from curvesieve.core.tables.options import SPACES, ReadOptions
 from curvesieve.core.tables.reading import Reading
+from curvesieve.gui.controls import Choice
 
 AUTOMATIC = "Automatic"
 CHOICES: dict[str, dict[Any, str]] = {
@@ -63,23 +63,12 @@ _TIPS = {
 ROW_FIELDS = ("header_row", "units_row", "first_row", "last_row")
 
 
-class _Choice(QComboBox):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(22)
-
-    def offer(self, choices: dict[Any, str], chosen: object, found: object) -> None:
-        self.clear()
-        guessed = chosen is None and found is not None
-        self.addItem(f"{AUTOMATIC}: {choices.get(found, found)}" if guessed else AUTOMATIC, None)
-        for value, text in (choices | ({} if chosen in (None, *choices) else {chosen: str(chosen)})).items():
-            self.addItem(text, value)
-        self.setCurrentIndex(0 if chosen is None else self.findData(chosen))
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # Scrolling past it must not change how the file is read.
+def _offer(control: Choice, choices: dict[Any, str], chosen: object, found: object) -> None:
+    guessed = chosen is None and found is not None
+    automatic = f"{AUTOMATIC}: {choices.get(found, found)}" if guessed else AUTOMATIC
+    offered = {None: automatic, **choices}
+    offered.setdefault(chosen, str(chosen))
+    control.offer([(text, value) for value, text in offered.items()], chosen)
 
 
 class _RowNumber(QSpinBox):
@@ -137,8 +126,9 @@ class TableSettings(QWidget):
 
     def _control(self, field: str) -> QWidget:
         if field in CHOICES:
-            choice = _Choice()
-            choice.activated.connect(lambda: self.choose(field, choice.currentData()))
+            choice = Choice(field.replace("_", " "))
+            choice.setMinimumContentsLength(22)
+            choice.chosen.connect(lambda value: self.choose(field, value))
             return choice
         if field in ROW_FIELDS:
             number = _RowNumber(optional=field in ("header_row", "units_row"))
@@ -170,8 +160,8 @@ class TableSettings(QWidget):
         }
         for field, control in self.controls.items():
             chosen, found = getattr(self.options, field), getattr(reading.found, field)
-            if isinstance(control, _Choice):
-                control.offer(choices[field], chosen, found)
+            if isinstance(control, Choice):
+                _offer(control, choices[field], chosen, found)
             elif isinstance(control, _RowNumber):
                 control.offer(chosen, found)
             elif isinstance(control, QLineEdit) and _listed(field, control.text()) != chosen:
