@@ -65,16 +65,17 @@ def time_examples():
 
 
 def time_rows():
-    heading("model, with a discovered rule", "1,000 rows (s)", "10,000", "100,000")
+    heading("model, with a discovered rule", "1,000 rows (s)", "10,000", "100,000", "1,000,000")
     setups = {
         "linear": {"discover": "piecewise"},
         "spline": {"model": "spline"},
         "logistic": {"model": "logistic", "class_condition": "y > 2"},
         "formula": {"model": "formula", "formula": "a + b*x/(c + x)"},
+        "quartic": {"model": "formula", "formula": "a + b*x + c*x^2 + d*x^3 + f*x^4"},
     }
     for name, setup in setups.items():
         times = []
-        for rows in (100, 1_000, 10_000, 100_000):
+        for rows in (100, 1_000, 10_000, 100_000, 1_000_000):
             random = np.random.default_rng(rows)
             x = random.uniform(0, 10, rows)
             data = {"x": x, "y": 4 * x / (3 + x) + random.normal(0, 0.5, rows)}

@@ -12,6 +12,7 @@ import pandas as pd
 from PySide6.QtGui import QGuiApplication
 
 from curvesieve.core.analysis.analyser import analyse
+from curvesieve.core.bayes_examples import linear
 from curvesieve.core.examples import gasification
 from curvesieve.core.export.cells import write_table
 from curvesieve.core.export.code.catalogue import write_code
@@ -59,6 +60,8 @@ def main(folder):
     measure("example: first PDF report", "r.pdf", lambda p: write_report(p, example, view), once=True)
     measure("example: HTML report", "r.html", lambda p: write_report(p, example, view))
     measure("example: `curvesieve --export r.pdf`, whole process", "r.pdf", command)
+    bayesian = analyse(linear())
+    measure("linear Bayesian example: fit and PDF report", "r.pdf", lambda p: write_report(p, bayesian, view))
     for suffix in ("png", "svg", "pdf"):
         measure(
             f"example: plot as {suffix}",
@@ -82,6 +85,13 @@ def main(folder):
     measure(
         "1,000,000 rows: data as CSV", "d.csv", lambda p: write_table(p, data_cells(long.project)), once=True
     )
+    measure(
+        "1,000,000 rows: data as xlsx",
+        "d.xlsx",
+        lambda p: write_table(p, data_cells(long.project)),
+        once=True,
+    )
+    measure("1,000,000 rows: workbook", "w.xlsx", lambda p: write_workbook(p, long, view), once=True)
     measure("100,000 rows: workbook", "w.xlsx", lambda p: write_workbook(p, middling, view), once=True)
 
 

@@ -8,7 +8,7 @@ from curvesieve.core.bayes.laplace import laplace
 from curvesieve.core.bayes.posterior import SMOOTH, Posterior
 from curvesieve.core.bayes.scores import predict_rows
 from curvesieve.core.bayes.stand_in import stand_in_for
-from curvesieve.core.bayes.sweeps import Sweep
+from curvesieve.core.bayes.sweeps import Sweep, is_linear_in, linear_sweep
 from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.parser import parse
 from curvesieve.core.progress import Cancelled, Progress
@@ -48,11 +48,32 @@ def test_a_long_table_gives_the_moments_of_least_squares():
     assert_moments(fit, dict(zip("abc", zip(solution, errors, strict=True), strict=True)))
 
 
+def test_a_long_nonlinear_fit_agrees_with_the_same_model_written_linearly():
+    expected = fitted(DATA, model="formula", formula="a + b*ln(x)").fits["plain"].parameters
+    fit = fitted(DATA, model="formula", formula="a + ln(x^b)").fits["plain"]
+    assert_moments(fit, {name: (p.mean, p.sd) for name, p in expected.items()})
+
+
 def test_parts_without_constants_are_worked_out_once():
     sweep, x = Sweep(parse("a*sin(ln(x) + 1) + x^b + sqrt(2)"), ["a", "b"], {"x": X[:9]}), X[:9, np.newaxis]
     a, b = values = np.array([[1.0, -2.0], [0.5, 3.0]])
     np.testing.assert_allclose(sweep.predict(values), a * np.sin(np.log(x) + 1) + x**b + 2**0.5)
     assert sweep.steps == 9
+
+
+@pytest.mark.parametrize(
+    ("text", "is_linear"),
+    [("1e3 - (a - b*x^-20)/x*2 + -a", True), ("a*b*x", False), ("x/a + b", False), ("a + abs(b)", False)],
+)
+def test_a_formula_that_is_linear_in_its_constants_needs_no_pass_over_the_rows(text, is_linear):
+    tree, inputs = parse(text), {"x": X + 9}
+    assert is_linear_in(tree, ["a", "b"]) == is_linear
+    if is_linear:
+        values = np.array([[1.0, -2.0], [1e24, 3e24]])
+        quick = linear_sweep(tree, {"a": 0.0, "b": 1e24}, inputs, DATA["y"], Progress())
+        np.testing.assert_allclose(
+            quick(values), Sweep(tree, ["a", "b"], inputs).misses(DATA["y"])(values), 1e-10
+        )
 
 
 def test_coverage_is_that_of_the_predictive_distribution():

@@ -96,9 +96,9 @@ def build_model(case: Case, progress: Progress) -> Model:
         raise InputError(f"There is no model '{name}'. Choose from: {', '.join(MODELS)}.")
     if len(case.curves) > 1 and name != "spline":
         raise InputError("Only the spline model fits several curves together.")
-    if name == "formula":
-        return FormulaModel(case, progress)
-    return Spline(case) if name == "spline" else Logistic(case) if name == "logistic" else Linear(case)
+    if name in ("formula", "spline"):
+        return (Spline if name == "spline" else FormulaModel)(case, progress)
+    return Logistic(case) if name == "logistic" else Linear(case)
 
 
 def fit_model(model: Model, rules: Sequence[ReadRule], effort: Effort, progress: Progress) -> BayesFit:

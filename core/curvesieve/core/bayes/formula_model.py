@@ -18,7 +18,7 @@ from curvesieve.core.bayes.model import (
 from curvesieve.core.bayes.priors import Default, Priors
 from curvesieve.core.bayes.ridges import Ridge
 from curvesieve.core.bayes.setup import Prior
-from curvesieve.core.bayes.sweeps import Sweep
+from curvesieve.core.bayes.sweeps import Sweep, is_linear_in, linear_sweep
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.fitting.equation import LEVEL, Equation
@@ -45,9 +45,8 @@ class FormulaModel(Model):
         if case.formula is None or not case.formula.constants:
             raise InputError("Give a formula with constants to fit, such as a*exp(-b/T).")
         self.formula = formula = case.formula
-        right = Sweep(
-            formula.right if isinstance(formula, Equation) else formula.tree, formula.constants, case.inputs
-        )
+        side = formula.right if isinstance(formula, Equation) else formula.tree
+        right = Sweep(side, formula.constants, case.inputs)
         settings = {constant.name: constant for constant in case.constants}
         settings |= {
             p.parameter: Constant(p.parameter, p.first, fixed=True)
@@ -56,9 +55,15 @@ class FormulaModel(Model):
         }
         best = fit(formula, case.first, list(settings.values()), progress=progress)
         response = self.to_noise_scale(case.first.response[:, np.newaxis], case.inputs)[:, 0]
-        self._misses = right.misses(response)
         self._floor = NOISE_FLOOR * float(response.std())
         values = [best.constants[name].value for name in formula.constants]
+        self._steps = right.steps
+        if is_linear_in(side, formula.constants):
+            sizes = dict(zip(formula.constants, values, strict=True))
+            self._misses = linear_sweep(side, sizes, case.inputs, response, progress)
+            self.cost = 50.0 + len(values) ** 2
+        else:
+            self._misses, self.cost = right.misses(response), self.misses_cost(len(response))
         sigma = math.sqrt(self._misses(np.array(values)[:, np.newaxis])[1][0] / len(response)) + self._floor
         spread = float(response.std())
         priors = _default_priors(
@@ -71,7 +76,6 @@ class FormulaModel(Model):
         self._ridge = self._ridge_of(best, right, response)
         if self._ridge:
             self.start -= self._ridge.shift(self.start[:, np.newaxis].copy())[:, 0]
-        self.cost = (len(response) + 100.0) * right.steps
 
     def _ridge_of(self, best: Fit, right: Sweep, response: Floats) -> Ridge | None:
         """A constant with a prior of the user's is left out, since that prior may hold it off the ridge."""
@@ -103,6 +107,9 @@ class FormulaModel(Model):
 
     def misses(self, curve: str, inputs: Inputs, target: Floats) -> Misses:
         return Sweep(self.formula.tree, self.formula.constants, inputs).misses(target)
+
+    def misses_cost(self, places: int) -> float:
+        return (places + 100.0) * self._steps
 
     def to_noise_scale(self, responses: Floats, inputs: Inputs, back: bool = False) -> Floats:
         if not isinstance(self.formula, Equation):

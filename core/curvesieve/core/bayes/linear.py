@@ -49,7 +49,7 @@ class Slopes(Model):
         return lambda values: product(design, values)
 
     def misses(self, curve: str, inputs: Inputs, target: Floats) -> Misses:
-        return linear_misses(self.design(inputs), target, 0)
+        return linear_misses(self.design, inputs, target)
 
     def anchor(self) -> Mapping[str, float]:
         return {name: self.centres[name] for name in self.case.inputs}

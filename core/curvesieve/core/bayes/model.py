@@ -24,6 +24,7 @@ Misses = Callable[[Floats], tuple[Floats, Floats]]
 """From parameter values to the sums of prediction minus target, and of its square."""
 
 MIN_ROWS = 3
+_ROWS_AT_ONCE = 10_000
 NOISE_FLOOR = 1e-7
 """As a share of the response's deviation. An exact fit would leave sigma without a lowest value."""
 
@@ -84,6 +85,10 @@ class Model(ABC):
     def tree(self, curve: str, values: Floats) -> Node:
         """The curve for one set of values, as a formula of the inputs."""
 
+    def misses_cost(self, places: int) -> float:
+        """As `cost`, for `misses` at this many places."""
+        return self.cost
+
     def values(self, points: Floats) -> Floats:
         """The parameter values alone."""
         return self.prior(points)[0]
@@ -120,9 +125,17 @@ def normal_likelihood(squares: Floats, sigma: Floats, rows: int, floor: float) -
     return np.asarray(-rows * np.log(sigma) - 0.5 * (squares + rows * floor**2) / sigma**2)
 
 
-def linear_misses(design: Floats, target: Floats, first: int) -> Misses:
-    """`Misses` for predictions `design @ values[first:]`, at a cost that does not depend on the rows."""
-    triangle = np.asarray(np.linalg.qr(np.column_stack([np.ones(len(target)), design, -target]), mode="r"))
+def linear_misses(
+    design: Callable[[Inputs], Floats], inputs: Inputs, target: Floats, first: int = 0
+) -> Misses:
+    """`Misses` for predictions `design(inputs) @ values[first:]`, at a cost that does not depend on the rows."""
+    kept: list[Floats] = []
+    for start in range(0, len(target), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        part = design({name: x[rows] for name, x in inputs.items()})
+        kept.append(np.column_stack([np.ones(len(part)), part, -target[rows]]))
+        kept = [np.asarray(np.linalg.qr(np.vstack(kept), mode="r"))]
+    (triangle,) = kept
     matrix, offset = np.ascontiguousarray(triangle[:, 1:-1]), triangle[:, -1:]
 
     def misses(values: Floats) -> tuple[Floats, Floats]:

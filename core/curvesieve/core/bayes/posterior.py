@@ -60,7 +60,8 @@ class Posterior:
                 pools.setdefault((check.term, rule.strength), []).append(check)
         self._pools = [_Pool(*key, checks) for key, checks in pools.items()]
         self.start = np.append(model.start, np.zeros(size - len(model.start)))
-        self.cost = model.cost * (1 + len(self._equalities)) + 100 * sum(map(len, self._checks)) + size**2
+        self._row_cost = model.cost + sum(model.misses_cost(each.count) for each in self._equalities)
+        self.cost = self._row_cost + 100 * sum(map(len, self._checks)) + size**2
 
     @property
     def is_stepped(self) -> bool:
@@ -69,7 +70,7 @@ class Posterior:
     @property
     def is_dear(self) -> bool:
         """Whether the user waits long for each thousand points."""
-        return self.model.cost > 5 * _WORTH_A_STAND_IN and self._stand_in is None
+        return self._row_cost > 5 * _WORTH_A_STAND_IN and self._stand_in is None
 
     def terms(self, points: Floats, natural: bool = False, smooth_only: bool = False) -> Floats:
         """For each column: the smooth part of the log density, the stepped part, and a guide.
@@ -82,9 +83,9 @@ class Posterior:
             return lambda part: self._terms(part, likelihood, natural, smooth_only)
 
         if not (stand_in := self._stand_in):
-            return self._in_pieces(work(self._likelihood), points, self.model.cost)
+            return self._in_pieces(work(self._likelihood), points, self._row_cost)
         near, terms = stand_in.covers(points), np.empty((3, points.shape[1]))
-        ways = (near, lambda _, part: stand_in.heights(part), 0.0), (~near, self._likelihood, self.model.cost)
+        ways = (near, lambda _, part: stand_in.heights(part), 0.0), (~near, self._likelihood, self._row_cost)
         for chosen, likelihood, cost in ways:
             if chosen.any():
                 terms[:, chosen] = self._in_pieces(work(likelihood), points[:, chosen], cost)
@@ -97,8 +98,8 @@ class Posterior:
             with np.errstate(all="ignore"):
                 return self._likelihood(self.values(part), part)
 
-        if self.model.cost > _WORTH_A_STAND_IN:
-            self._stand_in = stand_in_for(lambda p: self._in_pieces(exact, p, self.model.cost), mode, root)
+        if self._row_cost > _WORTH_A_STAND_IN:
+            self._stand_in = stand_in_for(lambda p: self._in_pieces(exact, p, self._row_cost), mode, root)
 
     def values(self, points: Floats) -> Floats:
         """The model's parameter values."""

@@ -29,6 +29,7 @@ from curvesieve.core.errors import InputError
 from curvesieve.core.formulas.tree import Name, Node, Number, call
 from curvesieve.core.kernels import kernel
 from curvesieve.core.numerics.axis import Axis
+from curvesieve.core.progress import Progress
 
 MIN_KNOTS, MAX_KNOTS = 8, 40
 MAX_CURVES = 12
@@ -89,7 +90,7 @@ class _Curve:
 class Spline(Model):
     """Values are each curve's step size and noise, then each curve's coefficients."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, progress: Progress) -> None:
         super().__init__(case)
         if len(case.axes) != 1:
             raise InputError(f"The spline model takes one input, not {len(case.axes)}.")
@@ -99,7 +100,7 @@ class Spline(Model):
         x = case.inputs[axis.name]
         if axis.logarithmic and x.min() <= 0:
             self.axis = axis = Axis(axis.name, axis.low, axis.high)
-        self.knots = case.setup.knots or min(_AUTOMATIC_KNOTS, key=self._information)
+        self.knots = case.setup.knots or min(_AUTOMATIC_KNOTS, key=lambda k: self._information(k, progress))
         if not MIN_KNOTS <= self.knots <= MAX_KNOTS:
             raise InputError(f"A spline takes from {MIN_KNOTS} to {MAX_KNOTS} knots, not {self.knots}.")
         if len(case.curves) * (self.knots - 4) > MAX_COEFFICIENTS:
@@ -135,8 +136,9 @@ class Spline(Model):
             noise_default(scale, prefix=prefix),
         ]
 
-    def _information(self, knots: int) -> float:
+    def _information(self, knots: int, progress: Progress) -> float:
         """The Bayesian information criterion of least-squares fits."""
+        progress.check()
         x = self.case.inputs[self.axis.name]
         too_many = 2 * knots > len(x) or len(self.case.curves) * (knots - 4) > MAX_COEFFICIENTS
         if knots > _AUTOMATIC_KNOTS[0] and too_many:
@@ -172,7 +174,7 @@ class Spline(Model):
         return lambda values: product(design, values, first)
 
     def misses(self, curve: str, inputs: Inputs, target: Floats) -> Misses:
-        return linear_misses(self._design(inputs), target, self._first(curve))
+        return linear_misses(self._design, inputs, target, self._first(curve))
 
     def noise(self, curve: str, values: Floats) -> Floats:
         return np.asarray(values[2 * self.case.curves.index(curve) + 1])

@@ -1,16 +1,17 @@
 """A formula at fixed places, for many sets of constants at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from curvesieve.core.arrays import Bools, Floats, Ints, Ints32
-from curvesieve.core.bayes.model import Inputs, Misses
+from curvesieve.core.bayes.model import Inputs, Misses, linear_misses
 from curvesieve.core.bayes.places import values_of
-from curvesieve.core.formulas.tree import Call, Name, Node, fold, names, walk
+from curvesieve.core.formulas.tree import Call, Name, Node, Number, fold, names, substitute, walk
 from curvesieve.core.kernels import kernel
 from curvesieve.core.numerics.evaluator import BLOCK, run
 from curvesieve.core.numerics.program import assemble
+from curvesieve.core.progress import Progress
 
 _MOST_STORED = 20_000_000
 """Values of the parts that are worked out beforehand."""
@@ -56,6 +57,36 @@ class Sweep:
         )
         _curves(program.code, program.numbers.copy(), self._columns, constants, target, out, sums, scratch)
         return sums[0], sums[1]
+
+
+def is_linear_in(tree: Node, constants: Sequence[str]) -> bool:
+    """Whether the formula is plainly a sum of constants times parts that hold none, plus such a part."""
+
+    def degree(node: Node, inner: list[int]) -> int:
+        if not isinstance(node, Call):
+            return int(isinstance(node, Name) and node.name in constants)
+        if node.function in ("+", "-", "negate") or (node.function == "/" and not inner[1]):
+            return max(inner)
+        return sum(inner) if node.function == "*" else 2 * any(inner)
+
+    return fold(tree, degree) <= 1
+
+
+def linear_sweep(
+    tree: Node, sizes: Mapping[str, float], inputs: Inputs, target: Floats, progress: Progress
+) -> Misses:
+    """`Sweep.misses` where `is_linear_in` the constants, whose typical sizes keep their effects above rounding."""
+    constants, units = list(sizes), np.array([size or 1.0 for size in sizes.values()])
+
+    def design(part: Inputs) -> Floats:
+        progress.check()
+        curves = Sweep(tree, constants, part).predict(
+            np.eye(len(units), len(units) + 1, 1) * units[:, np.newaxis]
+        )
+        return np.asarray((curves[:, 1:] - curves[:, :1]) / units)
+
+    rest = values_of(substitute(tree, dict.fromkeys(constants, Number(0.0))), inputs)
+    return linear_misses(design, inputs, target - rest)
 
 
 def _fixed_parts(tree: Node, constants: set[str]) -> list[Node]:
