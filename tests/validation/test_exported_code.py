@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from curvesieve.core.analysis.analyser import analyse
-from curvesieve.core.analysis.assessing import Worksheet, prepare
+from curvesieve.core.analysis.assessing import prepare
 from curvesieve.core.analysis.models import accuracies
 from curvesieve.core.analysis.results import Assessment
+from curvesieve.core.analysis.worksheet import Worksheet
 from curvesieve.core.export import workbook
 from curvesieve.core.export.code.catalogue import formula_code
 from curvesieve.core.export.code.handover import hand_over

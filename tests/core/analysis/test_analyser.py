@@ -33,6 +33,13 @@ def test_editing_one_formula_recomputes_one_row_and_a_new_m_keeps_the_verdicts()
     assert wider["H2 1"].entropy != after["H2 1"].entropy
 
 
+def test_removed_formulas_come_back_without_being_worked_out_again():
+    analyser, project = Analyser(), examples.gasification()
+    before = analyser.analyse(project)
+    assert len(analyser.analyse(project.with_response(project.response.removing({1, 3}))).candidates) == 2
+    assert analyser.analyse(project).candidates == before.candidates
+
+
 def test_remembered_results_equal_fresh_ones_through_random_edits():
     rng, analyser, project = np.random.default_rng(3), Analyser(), examples.gasification()
     for _ in range(60):

@@ -51,8 +51,8 @@ def test_an_undefined_measure_has_a_reason(y, p, undefined, words):
 
 def test_ties_share_a_rank_and_the_tolerance_follows_the_step():
     pairs = [(0.04, 0.02), (0.00148, 0.00028), (0.00152, 0.0003), (-1.0, math.nan)]
-    assert entropy_ranks(pairs) == [3, 1, 1, None]
-    assert entropy_ranks([(a / 10, s / 10) for a, s in pairs], 350_001) == [3, 1, 1, None]
+    assert entropy_ranks(*np.transpose(pairs)) == [3, 1, 1, None]
+    assert entropy_ranks(*np.transpose(pairs) / 10, 350_001) == [3, 1, 1, None]
 
 
 def test_near_equal_inputs_are_one_setting_but_dense_ones_are_not():

@@ -2,21 +2,22 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 
-from curvesieve.core.analysis.assessing import Worksheet, add_cross_validation, add_recurrence, prepare, score
+from curvesieve.core.analysis.assessing import add_cross_validation, add_recurrence, prepare, score, typed
 from curvesieve.core.analysis.grid import grid_points, make_grid, operating_axes
 from curvesieve.core.analysis.measurements import complete_rows, select_rows
 from curvesieve.core.analysis.results import Analysis, Assessment, Study
+from curvesieve.core.analysis.standings import rank_all, recommend_among
 from curvesieve.core.analysis.weighing import weigh
-from curvesieve.core.metrics.ranking import entropy_ranks
-from curvesieve.core.numerics.axis import DEFAULT_POINTS, Axis
+from curvesieve.core.analysis.worksheet import Worksheet
+from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.progress import CORES, Progress, in_parallel
 from curvesieve.core.project.candidates import scope_of
 from curvesieve.core.project.project import Project
 from curvesieve.core.verdicts.evidence import gather_evidence
-from curvesieve.core.verdicts.recommendation import Contender, Recommendation, recommend
 
 REPORT_EVERY = 0.3
 """Seconds between partial results."""
@@ -44,23 +45,31 @@ class Analyser:
 
     def __init__(self) -> None:
         self._shared: dict[str, Worksheet] = defaultdict(Worksheet)
-        self._sheets: dict[str, dict[int, Worksheet]] = {}
+        self._sheets: dict[str, dict[int, Worksheet]] = defaultdict(dict)
+        self._spare: dict[object, Worksheet] = {}
+        """Those of the candidates removed last, by what was typed, so that bringing them back costs nothing."""
+        self._last: Analysis | None = None
+
+    def branch(self) -> "Analyser":
+        """Another, for another thread, that starts from what is known about the rows."""
+        other = Analyser()
+        other._shared.update((column, sheet.copy()) for column, sheet in self._shared.copy().items())
+        return other
+
+    def take_over(self, branch: "Analyser") -> None:
+        """Use the results of a branch that has finished, should its candidates be added here."""
+        self._spare = _by_formula(sheet for sheets in branch._sheets.values() for sheet in sheets.values())
 
     def analyse(self, project: Project, progress: Progress | None = None) -> Analysis:
         """As the function `analyse`. Unfinished analyses go to `progress.partial` along the way."""
         progress = progress or Progress()
-        response, settings = project.response, project.settings
+        settings = project.settings
         for gone in self._shared.keys() - {each.column for each in project.responses}:
             del self._shared[gone]
             self._sheets.pop(gone, None)
-        study = self._study(project)
-        old = self._sheets.get(response.column, {})
-        sheets = [old.get(candidate.key) or Worksheet() for candidate in response.candidates]
-        self._sheets[response.column] = {c.key: s for c, s in zip(response.candidates, sheets, strict=True)}
-        wanted = study, settings.recurrence, settings.cross_validation
-        known = [s.known("row", (c, wanted)) for c, s in zip(response.candidates, sheets, strict=True)]
-        rows = [row or Assessment(c) for row, c in zip(known, response.candidates, strict=True)]
-        pending = [index for index, row in enumerate(known) if row is None]
+        study = self.study(project)
+        rows, sheets = self._recall(project, study)
+        pending = list(sheets)
 
         def run(stage: Stage, label: str, together: bool, publish: Callable[[], Analysis]) -> None:
             def work(batch: Sequence[int]) -> Sequence[int]:
@@ -91,8 +100,8 @@ class Analyser:
         )
         progress.partial(unfinished())
         run(score, "Scoring formulas", True, unfinished)
-        ranks = _ranks(rows, study.grid.points)
-        scored = Analysis(project, study, tuple(rows), ranks, _recommendation(rows, ranks, study))
+        ranks = rank_all(rows, study.grid.points)
+        scored = Analysis(project, study, tuple(rows), ranks, recommend_among(rows, ranks, study))
         for is_wanted, stage, label in (
             (settings.cross_validation, add_cross_validation, "Cross-validating"),
             (settings.recurrence, add_recurrence, "Counting recurrences"),
@@ -100,11 +109,32 @@ class Analyser:
             if is_wanted:
                 progress.partial(replace(scored, candidates=tuple(rows)))
                 run(stage, label, True, lambda: replace(scored, candidates=tuple(rows)))
-        for index in pending:
-            sheets[index].keep("row", (rows[index].candidate, wanted), rows[index])
-        return replace(scored, candidates=tuple(rows))
+        for index, sheet in sheets.items():
+            sheet.keep("row", (rows[index].candidate, _wanted(project, study)), rows[index])
+        self._last = replace(scored, candidates=tuple(rows))
+        return self._last
 
-    def _study(self, project: Project) -> Study:
+    def _recall(self, project: Project, study: Study) -> tuple[list[Assessment], dict[int, Worksheet]]:
+        """A row for each candidate, and by their places the worksheets of those that are still to be worked out."""
+        response, wanted, last = project.response, _wanted(project, study), self._last
+        # Most rows are where they were, and among thousands even looking each one up is slow.
+        earlier = last.candidates if last and _wanted(last.project, last.study) == wanted else ()
+        sheets, pending = self._sheets[response.column], {}
+        rows: list[Assessment] = []
+        for candidate, row in zip(response.candidates, chain(earlier, repeat(None)), strict=False):
+            if row is None or row.candidate is not candidate:
+                sheet = self._spare.pop(typed(candidate), None) or sheets.get(candidate.key) or Worksheet()
+                sheets[candidate.key], row = sheet, sheet.known("row", (candidate, wanted))
+                if row is None:
+                    pending[len(rows)], row = sheet, Assessment(candidate)
+            rows.append(row)
+        if len(sheets) > len(rows):
+            gone = sheets.keys() - {candidate.key for candidate in response.candidates}
+            self._spare = _by_formula(map(sheets.pop, gone))
+        return rows, pending
+
+    def study(self, project: Project) -> Study:
+        """The rows, ranges, weights and rules of the active response."""
         data, response, settings = project.data, project.response, project.settings
         part = self._shared[response.column].part
         rows = part(
@@ -128,27 +158,10 @@ class Analyser:
         return part("study", parts, lambda: Study(*parts))
 
 
-def _ranks(rows: Sequence[Assessment], points: int) -> dict[int, int | None]:
-    """Entropy ranks, each among the candidates whose series lie on the same points."""
-    groups: dict[object, dict[int, tuple[float, float]]] = defaultdict(dict)
-    for row in rows:
-        if row.entropy:
-            groups[row.series][row.candidate.key] = row.entropy.apen, row.entropy.sampen
-    ranks: dict[int, int | None] = {}
-    for series, group in groups.items():
-        ranked = entropy_ranks(list(group.values()), points if series is None else DEFAULT_POINTS)
-        ranks.update(zip(group, ranked, strict=True))
-    return ranks
+def _wanted(project: Project, study: Study) -> object:
+    """Everything besides its candidate that a row depends on."""
+    return study, project.settings.recurrence, project.settings.cross_validation
 
 
-def _recommendation(rows: Sequence[Assessment], ranks: dict[int, int | None], study: Study) -> Recommendation:
-    accepted = [
-        Contender(row.name, row.train, row.parsimony, ranks[row.candidate.key], bool(row.overruling))
-        for row in rows
-        if row.train and row.parsimony and row.status == "accepted"
-    ]
-    formulas = sum(row.parsimony is not None for row in rows)
-    kind = study.weighing.kind
-    # The pooled noise is a fair yardstick for the RMSE only where all rows scatter alike.
-    noise = study.rows.noise if kind == "equal" else None
-    return recommend(accepted, formulas, study.rows.settings, noise, kind, bool(study.rules))
+def _by_formula(sheets: Iterable[Worksheet]) -> dict[object, Worksheet]:
+    return {sheet.formula: sheet for sheet in sheets}

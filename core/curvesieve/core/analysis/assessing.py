@@ -1,12 +1,11 @@
 """One candidate's row, recomputing only the parts whose inputs have changed."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
 
 from curvesieve.core.analysis.models import accuracies, build_model, predictions, settings_for
 from curvesieve.core.analysis.results import Assessment, Model, Study
 from curvesieve.core.analysis.series import dense_values, predicted_series, worst_entropy
+from curvesieve.core.analysis.worksheet import Worksheet
 from curvesieve.core.arrays import Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.cross_validation import cross_validate
@@ -14,34 +13,16 @@ from curvesieve.core.metrics.description_length import Parsimony, parsimony
 from curvesieve.core.metrics.entropy import entropies
 from curvesieve.core.metrics.recurrence import recurrence
 from curvesieve.core.progress import Progress
+from curvesieve.core.project.response import Candidate
 from curvesieve.core.verdicts.judge import judge
 from curvesieve.core.verdicts.verdict import Verdict
-
-Result = TypeVar("Result")
 
 _NOT_PROVABLE = Verdict("undecided", (), "Predictions made elsewhere say nothing between their own points.")
 
 
-class Worksheet:
-    """The latest result of each kind for one formula, with the inputs it came from."""
-
-    def __init__(self) -> None:
-        self._parts: dict[str, tuple[object, Any]] = {}
-
-    def part(self, kind: str, inputs: object, compute: Callable[[], Result]) -> Result:
-        known = self._parts.get(kind)
-        if known is None or known[0] != inputs:
-            known = self._parts[kind] = inputs, compute()
-        result: Result = known[1]
-        return result
-
-    def keep(self, kind: str, inputs: object, result: object) -> None:
-        self._parts[kind] = inputs, result
-
-    def known(self, kind: str, inputs: object) -> Any:
-        """The result if it is still valid, else None."""
-        known = self._parts.get(kind)
-        return known[1] if known and known[0] == inputs else None
+def typed(candidate: Candidate) -> object:
+    """All of a candidate that its results depend on."""
+    return candidate.text, candidate.is_prediction, candidate.import_error, candidate.constants
 
 
 def prepare(row: Assessment, sheet: Worksheet, study: Study, progress: Progress) -> Assessment:
@@ -54,8 +35,8 @@ def prepare(row: Assessment, sheet: Worksheet, study: Study, progress: Progress)
         except InputError as error:
             return error.with_traceback(None)
 
-    typed = candidate.text, candidate.is_prediction, candidate.import_error, candidate.constants
-    model = sheet.part("model", (typed, study.weighing, study.scope), build)
+    sheet.formula = typed(candidate)
+    model = sheet.part("model", (sheet.formula, study.weighing, study.scope), build)
     return (
         Assessment(candidate, model) if isinstance(model, InputError) else Assessment(candidate, None, model)
     )

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from curvesieve.core.analysis.assessing import Worksheet
 from curvesieve.core.analysis.results import Analysis, Assessment, Model
 from curvesieve.core.analysis.series import predicted_rows
+from curvesieve.core.analysis.worksheet import Worksheet
 from curvesieve.core.figures.figure import (
     Band,
     Figure,
