@@ -138,6 +138,9 @@ def in_window(case, user):
     response, data = document.project.response, document.project.data
     for name in ("Residuals", "Predicted", "Trade-off", "Recurrence", "Contour", "Data", "Curves"):
         yield f"tab {name}", lambda name=name: bench.show_plot(name)
+    bench.show_plot("Data")
+    yield "select all cells", bench.plots.grid.view.selectAll
+    bench.show_plot("Curves")
     yield "select a row", lambda: document.look(selected=(1,))
     yield from edit("a keystroke", lambda: user.type(bench.bar.field, "t", enter=False))
     yield "sort", lambda: bench.table.sortByColumn(2, bench.table.horizontalHeader().sortIndicatorOrder())
@@ -189,6 +192,7 @@ def measure(steps, user=None):
     found = {}
     for name, step in steps:
         if user:
+            user.window.activateWindow()  # An idle program takes its time to collect garbage.
             user.wait()
         with Stalls() as stalls:
             step()

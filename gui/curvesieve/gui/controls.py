@@ -5,7 +5,16 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QItemSelectionRange, QObject, QSignalBlocker, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import (
+    QItemSelectionModel,
+    QItemSelectionRange,
+    QObject,
+    QSignalBlocker,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -13,6 +22,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QLineEdit,
@@ -54,6 +64,11 @@ def selected_blocks(view: QAbstractItemView) -> list[QItemSelectionRange]:
     """The selection as rectangles, however many cells they hold."""
     selection = view.selectionModel().selection()
     return [selection.at(index) for index in range(selection.count())]
+
+
+def ignore_selection(header: QHeaderView) -> None:
+    """Keep a header from asking about every selected row each time it is painted."""
+    header.setSelectionModel(QItemSelectionModel(header.model(), header))
 
 
 def set_tone(widget: QWidget, tone: str) -> None:

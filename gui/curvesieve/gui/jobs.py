@@ -2,9 +2,11 @@
 
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.progress import Cancelled, Progress
@@ -12,6 +14,22 @@ from curvesieve.core.progress import Cancelled, Progress
 Result = TypeVar("Result")
 
 _running: dict[threading.Thread, Progress] = {}
+
+
+class _Mailbox(QObject):
+    """The only Qt object that workers touch. Any other could be deleted while they were signalling through it."""
+
+    arrived = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.arrived.connect(self._open, Qt.ConnectionType.QueuedConnection)
+
+    def _open(self, action: Callable[[], object]) -> None:
+        action()
+
+
+_mailbox = cache(_Mailbox)
 
 
 class Job(QObject):
@@ -25,7 +43,6 @@ class Job(QObject):
     partial = Signal(object)
     failed = Signal(str)
     busy_changed = Signal(bool)
-    _arrived = Signal(int, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -35,19 +52,15 @@ class Job(QObject):
         self._working = False
         self._waiting: Callable[[], None] | None = None
         self._lock = threading.Lock()
-        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(self, work: Callable[[Progress], Result], done: Callable[[Result], object]) -> None:
         """Run `work` as soon as the previous work has stopped, then call `done` with its result."""
         self._progress.cancel()
         self._request += 1
-        request = self._request
+        request, mailbox = self._request, _mailbox()
 
         def post(action: Callable[..., object], *arguments: object) -> None:
-            try:
-                self._arrived.emit(request, lambda: action(*arguments))
-            except RuntimeError:  # The widget that wanted the answer is gone.
-                progress.cancel()
+            mailbox.arrived.emit(lambda: self._deliver(request, lambda: action(*arguments)))
 
         progress = self._progress = Progress(
             lambda fraction, text: post(lambda: self.progressed.emit(fraction, text)),
@@ -96,7 +109,9 @@ class Job(QObject):
         del _running[threading.current_thread()]
 
     def _deliver(self, request: int, action: Callable[[], object]) -> None:
-        if request == self._request:
+        if not isValid(self):  # The widget that wanted the answer is gone.
+            self._progress.cancel()
+        elif request == self._request:
             action()
 
     def _finish(self, done: Callable[[Any], object], result: object) -> None:

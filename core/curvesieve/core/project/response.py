@@ -120,11 +120,8 @@ class Response:
 
     def changing(self, *changed: Candidate) -> "Response":
         """With these in place of the candidates that have their keys."""
-        candidates = list(self.candidates)
-        for candidate in changed:
-            if (place := self.place_of(candidate.key)) is not None:
-                candidates[place] = candidate
-        return replace(self, candidates=tuple(candidates))
+        new = {candidate.key: candidate for candidate in changed}
+        return replace(self, candidates=tuple([new.get(old.key, old) for old in self.candidates]))
 
     def renaming(self, candidate: Candidate, name: str) -> "Response":
         name = name.strip()

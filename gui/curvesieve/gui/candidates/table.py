@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 from curvesieve.core.analysis.fields import FIELDS, MAIN_FIELDS, RECURRENCE_FIELDS
 from curvesieve.core.project.response import Candidate
 from curvesieve.gui.candidates.table_model import CandidateModel
-from curvesieve.gui.controls import action, selected_blocks, tip
+from curvesieve.gui.controls import action, ignore_selection, selected_blocks, tip
 from curvesieve.gui.document import Document
 
 
@@ -39,7 +39,7 @@ class CandidateTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setStretchLastSection(True)
-        header.setHighlightSections(False)
+        ignore_selection(header)
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -91,9 +91,8 @@ class CandidateTable(QTableView):
         """The current row first."""
         current = self.currentIndex().row()
         lines = {line for block in selected_blocks(self) for line in range(block.top(), block.bottom() + 1)}
-        return tuple(
-            self.candidates.rows[i].candidate.key for i in sorted(lines, key=lambda i: (i != current, i))
-        )
+        order = [current] * (current in lines) + sorted(lines - {current})
+        return tuple(map(self.candidates.keys.__getitem__, order))
 
     def _follow(self) -> None:
         """Show the document's selection and choice of columns."""
@@ -106,7 +105,7 @@ class CandidateTable(QTableView):
         keys = set(view.selected)
         if keys == set(self._selected_keys()):
             return
-        lines = [i for i, row in enumerate(model.rows) if row.candidate.key in keys]
+        lines = [line for line, key in enumerate(model.keys) if key in keys]
         selection = QItemSelection()
         for _, group in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]):
             run = [line for _, line in group]
@@ -122,7 +121,7 @@ class CandidateTable(QTableView):
 
     def _lay_out(self) -> None:
         metrics, rows = self.fontMetrics(), self.candidates.rows
-        longest = max((row.name for row in rows), key=len, default="")[:32]
+        longest = max((row.name for row in rows[:500] + rows[-500:]), key=len, default="")[:32]
         samples = {"name": f"MMMM{longest}", "verdict": "✕ rejected: oscillation, spike", "formula": "M" * 7}
         for index, field in enumerate(self.candidates.fields):
             texts = samples.get(field.key, "-0.0001234"), field.title

@@ -29,6 +29,7 @@ class CandidateModel(QAbstractTableModel):
         super().__init__(document)
         self.document = document
         self.rows: list[Assessment] = []
+        self.keys: list[int] = []
         self.fields: list[Field] = [FIELDS["name"]]
         self.search = ""
         self.status = ""
@@ -59,13 +60,14 @@ class CandidateModel(QAbstractTableModel):
             known = [i for i, value in enumerate(values) if value is not None and value == value]
             order = sorted(known, key=values.__getitem__, reverse=descending)
             rows = [rows[i] for i in (*order, *sorted(set(range(len(rows))).difference(known)))]
-        if fields == self.fields and [r.candidate.key for r in rows] == [r.candidate.key for r in self.rows]:
+        keys = [row.candidate.key for row in rows]
+        if fields == self.fields and keys == self.keys:
             self.rows = rows
             if rows:
                 self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(fields) - 1))
         else:
             self.beginResetModel()
-            self.rows, self.fields = rows, fields
+            self.rows, self.keys, self.fields = rows, keys, fields
             self.endResetModel()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:

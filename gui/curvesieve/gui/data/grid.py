@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from curvesieve.core.arrays import Ints
 from curvesieve.core.export.summary import data_notes
 from curvesieve.core.project.data_edits import with_block, with_cells
-from curvesieve.gui.controls import action, button, column, row, selected_blocks
+from curvesieve.gui.controls import action, button, column, ignore_selection, row, selected_blocks
 from curvesieve.gui.data.column_actions import add_column_actions, ask_computed
 from curvesieve.gui.data.grid_model import GridModel
 from curvesieve.gui.data.row_actions import add_row_actions
@@ -48,8 +48,7 @@ class DataGrid(QWidget):
         view.setCornerButtonEnabled(False)
         view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        # A header that highlights selected columns asks about every one of their rows on each paint.
-        view.horizontalHeader().setHighlightSections(False)
+        ignore_selection(view.horizontalHeader())
         view.horizontalHeader().setSectionsClickable(False)
         for part, fill in ((view, self._row_menu), (view.verticalHeader(), self._row_menu)):
             part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
