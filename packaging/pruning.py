@@ -13,7 +13,6 @@ _UNUSED = {
     "PySide6.": "QtNetwork QtDBus QtUiTools QtPrintSupport QtQml QtQuick",
     "pyqtgraph.": "examples opengl jupyter flowchart",
     "numba.": "tests testing pycc np.ufunc.tbbpool np.ufunc.omppool",
-    "scipy.": "cluster datasets differentiate integrate interpolate io ndimage odr signal stats",
 }
 UNUSED_MODULES = [package + name for package, names in _UNUSED.items() for name in names.split()]
 

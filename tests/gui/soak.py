@@ -23,6 +23,7 @@ from curvesieve.core.examples import EXAMPLES
 from curvesieve.core.export.summary import summary
 from curvesieve.gui.controls import Choice, NumberField
 from curvesieve.gui.garbage import release_memory
+from curvesieve.gui.jobs import stop_all_jobs
 from curvesieve.gui.welcome import EXAMPLES as EXAMPLE_NAMES
 from tests.gui.user import LEFT, menu_of, scripted_user
 
@@ -39,6 +40,13 @@ FORMULAS = [
 ]
 TEXTS = ["increasing", "y <= 14", "t > 760", "run = 0", "T = t + 273.15", "u", "<b>=1+1", "", *FORMULAS]
 NUMBERS = ["0", "1", "0.5", "2", "700", "900", "1200", "-5", "1e300", "abc", ""]
+
+
+def close_at_once(user):
+    """Close the project, whatever work is going on."""
+    user.window.close_project()
+    if user.dialog:
+        next(b for b in user.dialog.buttons() if b.text() == "Don't save").click()
 
 
 class Monkey:
@@ -64,6 +72,8 @@ class Monkey:
             self.answer_file_dialog(user.dialog)
         elif user.dialog:
             self.pick([self.press, self.type, self.choose, user.dialog.reject])()
+        elif user.bench and self.rng.random() < 0.005:
+            close_at_once(user)
         elif user.bench is None or self.rng.random() < 0.01:
             user.window.open_example(self.pick([*EXAMPLE_NAMES, *["gasification"] * 4]))
         else:
@@ -160,7 +170,14 @@ class Monkey:
             self.checks += 1
 
 
-def resident_megabytes():
+def resident_megabytes(user):
+    """With the project closed, since memory rightly follows whatever happens to be open or copied."""
+    while popup := QApplication.activePopupWidget() or user.dialog:
+        popup.close()
+    close_at_once(user)
+    QApplication.clipboard().clear()
+    stop_all_jobs()
+    user.wait()
     release_memory()
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 // 10**6
 
@@ -177,7 +194,7 @@ if __name__ == "__main__":
                 monkey.check()
             if count % 500 == 0:
                 print(
-                    f"{count} actions, {len(errors)} errors, {resident_megabytes()} MB",
+                    f"{count} actions, {len(errors)} errors, {resident_megabytes(user)} MB",
                     flush=True,
                 )
     sys.exit(len(errors))

@@ -27,6 +27,18 @@ def test_from_opening_a_file_to_the_exported_table(user, shared_data, tmp_path):
     assert float(second["SampEn"]) == pytest.approx(0.0235252432, rel=1e-6)
 
 
+def test_from_the_first_screen_to_a_report_in_five_clicks(user, tmp_path):
+    (data := tmp_path / "drying.csv").write_text(
+        "t (min),w (%)\n0,40\n5,26.8\n10,18.1\n20,8.2\n30,3.6\n45,1.1\n"
+    )
+    user.press("Open data")
+    user.give_file(data)
+    user.press("Try the library")
+    user.press("Report")
+    user.give_file(tmp_path / "report.html")
+    assert f"Trust “{user.document.analysis.best.name}”" in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_each_keystroke_updates_the_row_and_an_error_is_underlined(user):
     user.open_example()
     bar = user.bench.bar

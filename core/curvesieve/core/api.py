@@ -36,7 +36,7 @@ Formulas = str | Iterable[str] | Mapping[str, str]
 
 
 def project_for(
-    data: Data,
+    data: Data | Dataset,
     y: str,
     candidates: Sequence[Candidate] = (),
     *,
@@ -57,7 +57,7 @@ def project_for(
     cross_validate: bool = False,
 ) -> Project:
     """A project from options that mean what they do on the command line. The other calls take them too."""
-    dataset = Dataset.of(*_table(data))
+    dataset = _dataset(data)
     if test is not None:
         dataset = dataset.with_test_table(*_table(test))
     settings = Settings(
@@ -93,8 +93,10 @@ def fit(
 ) -> Analysis:
     """As `score`, after fitting the names that are not columns. `library` adds the equation library's forms."""
     constants = tuple(Constant(name, value) for name, value in (start or {}).items())
-    table = _table(data)[0]
-    project = project_for(table, y, to_be_fitted(_candidates(formulas), constants, table), **options)
+    dataset = _dataset(data)
+    project = project_for(
+        dataset, y, to_be_fitted(_candidates(formulas), constants, dataset.table), **options
+    )
     if library:
         project = project.with_response(project.response.adding(library_candidates(project, Progress())[0]))
     return analyse(project)
@@ -146,6 +148,10 @@ def bayes_fit(
     )
     project = with_bayes(project_for(data, y, x=x, **options), setup)
     return fit_bayes(accepting_best(project)[0] if discover else project)
+
+
+def _dataset(data: Data | Dataset) -> Dataset:
+    return data if isinstance(data, Dataset) else Dataset.of(*_table(data))
 
 
 def _table(data: Data) -> tuple[Table, str]:

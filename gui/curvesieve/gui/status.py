@@ -1,5 +1,6 @@
 """The status bar: passing remarks, and progress with a way to stop."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -9,10 +10,17 @@ from curvesieve.gui.controls import button, configured, label, panel, row
 from curvesieve.gui.jobs import Job
 
 
+@dataclass
+class _Task:
+    text: str
+    can_stop: bool
+    fraction: float | None = None
+
+
 class Status(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
-        self._busy: dict[Job, bool] = {}
+        self._busy: dict[Job, _Task] = {}
         self.task, self.bar = (
             label(tone="muted"),
             configured(QProgressBar(textVisible=False), maximumWidth=160, maximumHeight=14),
@@ -33,28 +41,35 @@ class Status(QStatusBar):
     def watch(self, job: Job, text: str, can_stop: bool = True) -> None:
         """Show this job's progress whenever it runs."""
         job.busy_changed.connect(partial(self._changed, job, text, can_stop))
-        job.progressed.connect(self._advance)
+        job.progressed.connect(partial(self._advance, job))
         self._changed(job, text, can_stop, job.busy)
 
     def _changed(self, job: Job, text: str, can_stop: bool, busy: bool) -> None:
         self._busy.pop(job, None)
         if busy:
-            if not self._busy or can_stop:
-                self.task.setText(text)
-                self.bar.setRange(0, 0)
-            self._busy[job] = can_stop
+            self._busy[job] = _Task(text, can_stop)
             self._delay.start()
         elif not self._busy:
             self._progress.hide()
-        self.stop.setVisible(any(self._busy.values()))
+        self._show()
 
-    def _advance(self, fraction: float, text: str) -> None:
-        self.bar.setRange(0, 1000)
-        self.bar.setValue(round(1000 * fraction))
-        self.task.setText(text or self.task.text())
-        self._progress.setVisible(bool(self._busy))
+    def _advance(self, job: Job, fraction: float, text: str) -> None:
+        if task := self._busy.get(job):
+            task.fraction, task.text = fraction, text or task.text
+            self._show()
+            self._progress.show()
+
+    def _show(self) -> None:
+        """The latest job that the user asked for, or else the one that has run longest."""
+        tasks = list(self._busy.values())
+        asked = [task for task in tasks if task.can_stop]
+        self.stop.setVisible(bool(asked))
+        for task in asked[-1:] or tasks[:1]:
+            self.task.setText(task.text)
+            self.bar.setRange(0, 0 if task.fraction is None else 1000)
+            self.bar.setValue(round(1000 * (task.fraction or 0)))
 
     def _stop(self) -> None:
-        for job, can_stop in list(self._busy.items()):
-            if can_stop:
+        for job, task in list(self._busy.items()):
+            if task.can_stop:
                 job.stop()

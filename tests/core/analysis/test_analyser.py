@@ -55,6 +55,11 @@ def test_a_cancelled_analysis_leaves_nothing_wrong_behind():
     assert summary(analyser.analyse(project))["recommended"] == summary(analyse(project))["recommended"]
 
 
+def test_a_fit_remembers_its_file_for_reloading(tmp_path):
+    (path := tmp_path / "line.csv").write_text("x,y\n1,2\n2,4.1\n3,5.9\n")
+    assert fit(path, "y", "a*x").project.data.sources[0].path == str(path.resolve())
+
+
 def test_one_bad_formula_does_not_stop_the_rest():
     rows = score(LINE, "y", ["2*x", "2*(", "9^9^9^9", "ln(x - 3)", "3"]).candidates
     assert [bool(row.error) for row in rows] == [False, True, False, False, False]
