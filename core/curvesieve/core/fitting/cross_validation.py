@@ -23,7 +23,6 @@ from curvesieve.core.numerics.program import assemble
 from curvesieve.core.progress import Progress
 
 MAX_BLOCKS = 10
-MAX_REFIT_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def cross_validate(
     for block in range(count):
         hidden = blocks == block
         if whole.solution:
-            rest = whole.solution.problem.take(~hidden).thinned(MAX_REFIT_ROWS)
+            rest = whole.solution.problem.take(~hidden[whole.solution.rows])
             try:
                 values.update(_refit(rest, whole.solution, progress))
             except InputError as error:

@@ -6,12 +6,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from curvesieve.core.arrays import Floats
+from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.fitting.equation import Equation
-from curvesieve.core.fitting.optimum import Optimum, search, settle
-from curvesieve.core.fitting.problem import FINAL_ROWS, Problem, pose, prepare_curve
+from curvesieve.core.fitting.optimum import search, settle, share_a_basin
+from curvesieve.core.fitting.problem import (
+    FINAL_ROWS,
+    SEARCH_ROWS,
+    Optimum,
+    Problem,
+    pose,
+    prepare_curve,
+    spread_rows,
+)
 from curvesieve.core.fitting.straightening import rescaled
 from curvesieve.core.fitting.symmetry import conventional
 from curvesieve.core.fitting.uncertainty import Uncertainty, listing, statements, uncertainty
@@ -21,6 +29,7 @@ from curvesieve.core.metrics.sample import Sample
 from curvesieve.core.progress import Progress
 
 MAX_CONSTANTS = 200
+KEPT_ROWS = 20_000
 MAX_SECOND_OPINION = 12
 """With more nonlinear constants than this, a search has little chance against the user's own starts."""
 
@@ -38,6 +47,9 @@ class Solution:
     """What bands and cross-validation need of a fit. All of it is on the scale of the left side."""
 
     problem: Problem
+    """On at most about `KEPT_ROWS` rows, so that many fits of a long table take little memory."""
+    rows: Ints
+    """Their places among the rows that have a weight."""
     values: Floats
     uncertainty: Uncertainty
     inverse: Node | None
@@ -92,7 +104,8 @@ def fit(
         notes += statements(names, optimum.values, found, formula.constants)
     filled = fill(formula, {name: estimate.value for name, estimate in estimates.items()})
     inverse = formula.inverse if isinstance(formula, Equation) else None
-    solution = Solution(problem, optimum.values, found, inverse)
+    kept = spread_rows([*problem.inputs, problem.response], KEPT_ROWS)
+    solution = Solution(problem.take(kept), kept, optimum.values, found, inverse)
     return Fit(filled, estimates, tuple(notes), len(problem) - found.rank, solution)
 
 
@@ -116,7 +129,11 @@ def check_size(problem: Problem, count: int) -> None:
         raise InputError(f"Too few points: fitting {wanted} takes at least {count + 1}, not {len(problem)}.")
     if np.ptp(problem.response) == 0:
         raise InputError("The response is the same on every row, so there is no curve to fit.")
-    for rows in (problem.inputs[:, :FINAL_ROWS], problem.inputs):
+    for rows in (
+        problem.inputs[:, :SEARCH_ROWS],
+        problem.inputs[:, :: len(problem) // FINAL_ROWS + 1],
+        problem.inputs,
+    ):
         settings = int(np.diff(rows[:, np.lexsort(rows)]).any(axis=0).sum()) + 1 if len(rows) else 1
         if settings >= count:
             return
@@ -176,7 +193,11 @@ def _solve(problem: Problem, starts: dict[str, float], progress: Progress) -> tu
     first = search(problem, starts, progress)
     optimum = settle(problem, first, progress)
     if starts.keys() & curve.names[curve.linear :] and len(curve.names) - curve.linear <= MAX_SECOND_OPINION:
-        other = settle(problem, search(problem, {}, progress), progress)
+        rival = search(problem, {}, progress)
+        is_same = (
+            optimum.converged and len(problem) > SEARCH_ROWS and share_a_basin(problem, optimum.values, rival)
+        )
+        other = optimum if is_same else settle(problem, rival, progress)
         if other.converged and (not optimum.converged or other.squares < 0.99 * optimum.squares - 1e-20):
             if not optimum.converged or _firmness(problem, optimum) < _firmness(problem, other):
                 optimum = other

@@ -1,14 +1,4 @@
-"""Weighted least squares on a program: Levenberg-Marquardt with the linear constants solved exactly.
-
-To fit from a kernel, give each constant a step with the opcode `PARAMETER` and list those steps in `slots`,
-the linear ones first. Then:
-
-    longer, values, slopes = extend_with_slopes(code, numbers, slots, templates)
-    outputs = slopes[:, result], followed by result
-    squares = least_squares((longer, values, slots, outputs), linear, bounds, rows, 20, 1e-6, triangle)
-
-and the fitted constants are `values[slots]`.
-"""
+"""Weighted least squares on a program: Levenberg-Marquardt with the linear constants solved exactly."""
 
 import math
 
@@ -81,8 +71,6 @@ def least_squares(
     small, spare = np.empty((linear + 1, linear + 1)), np.empty((count + 2, count + 1))
     best, step, damping, sizes = np.empty(count), np.empty(count), np.empty(count), np.empty(count)
     energy = 0.0
-    for i in range(points if iterations else 0):
-        energy += (rows[1][i] * rows[2][i]) * (rows[1][i] * rows[2][i])
     for k in range(count):
         best[k], sizes[k] = min(max(numbers[slots[k]], bounds[0, k]), bounds[1, k]), 0.0
         numbers[slots[k]] = best[k]
@@ -91,11 +79,14 @@ def least_squares(
     for iteration in range(iterations + 1):
         for k in range(linear):
             numbers[slots[k]] = 0.0
-        trial = _factorise(code, numbers, basis, rows, scratch, small)
+        is_needed = linear or iteration or not iterations
+        trial = _factorise(code, numbers, basis, rows, scratch, small) if is_needed else 0.0
         if linear and trial < math.inf:
             trial = _solve_linear(small, bounds, damping, spare, step)
             for k in range(linear):
                 numbers[slots[k]] = step[k]
+        for i in range(points if iteration == 1 else 0):
+            energy += (rows[1][i] * rows[2][i]) * (rows[1][i] * rows[2][i])
         rounding = 1e-15 * math.sqrt(energy * squares) if iteration else 0.0
         if iterations and trial < squares + rounding:
             # Solving promises a sum that cancellation between huge terms may not deliver.

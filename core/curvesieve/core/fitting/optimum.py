@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from curvesieve.core.arrays import Floats
 from curvesieve.core.fitting.guesses import draw_starts, strongest_cycles
-from curvesieve.core.fitting.problem import EXACT, FINAL_ROWS, SEARCH_ROWS, Problem
+from curvesieve.core.fitting.long_tables import from_sample, refine
+from curvesieve.core.fitting.problem import EXACT, FINAL_ROWS, SEARCH_ROWS, Optimum, Problem
 from curvesieve.core.fitting.straightening import straightened
 from curvesieve.core.fitting.symmetry import Term, added_terms, exchanges
 from curvesieve.core.progress import Progress
@@ -23,16 +23,6 @@ _POLISHED_ROWS = 1000
 _MAX_PURSUED = 10
 _EFFORT = 1.5e9
 """Steps times rows times evaluations after which no further round of starts begins."""
-
-
-@dataclass(frozen=True, eq=False)
-class Optimum:
-    """Where a descent ended, with the triangle of the weighted slopes and residuals there."""
-
-    values: Floats
-    squares: float
-    triangle: Floats
-    converged: bool
 
 
 def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> Floats:
@@ -74,19 +64,21 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
             break
     if len(few) < len(problem):
         found = found[np.append(True, sums[1:] > sums[:-1] * (1 + 1e-6))]
-        sums = _scores(problem.thinned(FINAL_ROWS), found, 20, 1e-8)
+        sums = _scores(problem.thinned(FINAL_ROWS), found, 20, 1e-8) if len(found) > 1 else sums[:1]
     best: Floats = found[sums.argmin()]
     return best
 
 
 def settle(problem: Problem, start: Floats, progress: Progress) -> Optimum:
     """Descend from one start until the sum of squares stops falling; on a short table, to the last digits."""
+    if (near := from_sample(problem, start)) is not None:
+        if (refined := refine(problem, near, progress)).converged:
+            return refined
+        start = refined.values
     values = start[np.newaxis].copy()
     # Short runs on long tables keep the job easy to stop.
     size = len(problem) * (len(problem.curve.sloped.code) + len(start) ** 2)
     burst = int(min(100, max(4, 3e8 / size)))
-    if len(problem) > 4 * FINAL_ROWS:
-        problem.thinned(FINAL_ROWS).descend(values, 200, 1e-10)
     # The share of the sum that is left to gain when the constants are 1e-4 standard errors off.
     tolerance = 1e-8 / len(problem)
     before = math.inf
@@ -105,6 +97,12 @@ def settle(problem: Problem, start: Floats, progress: Progress) -> Optimum:
         before = squares
     sums, triangle = problem.descend(values, min(burst, 40), project=False)
     return Optimum(values[0], float(sums[0]), triangle, bool(converged and sums[0] < math.inf))
+
+
+def share_a_basin(problem: Problem, one: Floats, other: Floats) -> bool:
+    """Whether two starts lead to one optimum on the rows that starts are compared on."""
+    sums = problem.thinned(SEARCH_ROWS).descend(np.array([one, other]), 20, 1e-8)[0]
+    return bool(np.ptp(sums) <= 1e-6 * sums.min() + EXACT)
 
 
 def _graft(starts: Floats, best: Floats, terms: list[Term], random: np.random.Generator) -> None:

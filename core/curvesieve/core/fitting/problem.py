@@ -19,6 +19,8 @@ FINAL_ROWS = 5000
 """Starts are compared on `SEARCH_ROWS` rows and the best few on `FINAL_ROWS`. Only the winner sees all."""
 EXACT = 1e-26
 """A sum of squares below this, against the response's 1, is rounding."""
+SINGULAR = 1e-11
+"""A mix of constants that moves the curve less than this share of what they do singly is undetermined."""
 WAVES = ("sin", "cos", "tan")
 _POLE_PLACES = 32
 _WAVES = {OPCODES[name] for name in WAVES}
@@ -60,6 +62,16 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
+class Optimum:
+    """Where a descent ended, with the triangle of the weighted slopes and residuals there."""
+
+    values: Floats
+    squares: float
+    triangle: Floats
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     """`scales` are the square roots of the weights, sized so that the response's squares add up to 1."""
 
@@ -71,10 +83,14 @@ class Problem:
     def __len__(self) -> int:
         return len(self.response)
 
-    def take(self, chosen: Bools | Ints) -> "Problem":
+    def take(self, chosen: Bools | Ints | slice) -> "Problem":
         """Some of the rows."""
         inputs = np.ascontiguousarray(self.inputs[:, chosen])
         return replace(self, inputs=inputs, response=self.response[chosen], scales=self.scales[chosen])
+
+    def parts(self, count: int) -> list["Problem"]:
+        """The rows in so many stretches."""
+        return [self.take(slice(len(self) * i // count, len(self) * (i + 1) // count)) for i in range(count)]
 
     def thinned(self, size: int) -> "Problem":
         """About `size` of the rows, from all over the data."""
@@ -125,6 +141,11 @@ class Problem:
         rows = self.inputs, self.response, self.scales
         return descend(model, curve.linear * project, curve.bounds, rows, starts, iterations, tolerance)
 
+    def linearised(self, values: Floats) -> tuple[float, Floats]:
+        """The sum of squares and the triangle at these very values, from a descent that ends at once."""
+        sums, triangle = self.descend(values[np.newaxis].copy(), 1, 1.0, project=False)
+        return float(sums[0]), triangle
+
 
 def prepare_curve(tree: Node, inputs: Sequence[str], constants: Sequence[Constant]) -> Curve:
     """Find the linear constants and differentiate."""
@@ -165,7 +186,7 @@ def pose(curve: Curve, inputs: Mapping[str, Floats], response: Floats, scales: F
     largest = np.abs(weighted).max() or 1.0
     size = largest * (np.sqrt(np.sum((weighted / largest) ** 2)) or 1.0)
     columns = np.array([inputs[name] for name in curve.plain.inputs], np.float64).reshape(-1, len(response))
-    return Problem(curve, columns, np.array(response, np.float64), scales / size)
+    return Problem(curve, columns, np.require(response, np.float64, "CW"), scales / size)
 
 
 def spread_rows(columns: Sequence[Floats], size: int) -> Ints:

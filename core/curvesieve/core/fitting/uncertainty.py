@@ -7,11 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from curvesieve.core.arrays import Bools, Floats
-from curvesieve.core.fitting.optimum import Optimum
-from curvesieve.core.fitting.problem import EXACT, Problem
+from curvesieve.core.fitting.problem import EXACT, SINGULAR, Optimum, Problem
 
-SINGULAR = 1e-11
-"""A mix of constants that moves the curve less than this share of what they do singly is undetermined."""
 VAGUE = 30
 """A standard error of more than this many times the value is checked before it is reported."""
 
