@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.cross_validation import cross_validate
 from curvesieve.core.fitting.equation import read_equation
 from curvesieve.core.fitting.fit import fill, fit
@@ -102,3 +103,9 @@ def test_cross_validation_says_why_it_cannot_be_done(text, t, reason):
     result = cross_validate(read_equation(text, SCOPE), noisy(t, np.square(t), 0.1))
     assert math.isnan(result.mse)
     assert reason in result.reason
+
+
+def test_more_numbers_than_a_fit_takes_are_not_rounded():
+    text = " + ".join(f"{1.2345 + k}*exp(-{2.3456 + k}*t)" for k in range(101))
+    with pytest.raises(InputError, match="202 numbers pass the limit of 200"):
+        round_constants(read_equation(text, SCOPE), rows([1, 2, 3], [1, 2, 4]), [])

@@ -1,19 +1,18 @@
 """The descent on a long table: most of the way on a sample, and then two or three passes over all rows."""
 
 import math
-from functools import partial
 
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.fitting.problem import EXACT, FINAL_ROWS, SINGULAR, Optimum, Problem
+from curvesieve.core.fitting.problem import EXACT, FINAL_ROWS, SINGULAR, SPELL, Optimum, Problem
 from curvesieve.core.numerics.derivatives import ZERO
 from curvesieve.core.progress import Progress, side_by_side
 
 _LEAST_SAMPLE, _SHARE = 500, 16
 _WITNESSES = 8
 """A sample must have about so many rows that respond to each constant, or it could lose a narrow peak."""
-_PART = 2**16
+_LEAST_PART = 4096
 _PASSES, _SETBACKS = 16, 2
 _CLOSE = 1e-6
 """The variances that are left to gain when the constants are a thousandth of a standard error off."""
@@ -27,7 +26,7 @@ def from_sample(problem: Problem, start: Floats) -> Floats | None:
         slopes = np.abs(few.curve.slopes(few.columns(), start)[1]) * few.scales
         is_seen = slopes.sum(axis=1) > _WITNESSES * slopes.max(axis=1)
         if (is_seen | (few.curve.outputs[:-1] == ZERO)).all():
-            few.descend(values, 200 * FINAL_ROWS // max(size, FINAL_ROWS), 0.01 / size)
+            few.descend(values, min(200, 4 + 3 * SPELL // few.work), 0.01 / size)
             return np.asarray(values[0])
         size *= 5
     return None
@@ -38,16 +37,20 @@ def refine(problem: Problem, values: Floats, progress: Progress) -> Optimum:
 
     A step along a bent valley may overshoot, which the next one mends.
     """
-    parts = problem.parts(2 + len(problem) // _PART)
+    parts = problem.parts(2 + min(20 * problem.work // SPELL, len(problem) // _LEAST_PART))
+
+    def linearised(part: Problem) -> tuple[float, Floats]:
+        progress.check()
+        return part.linearised(values)
+
     best, before, setbacks = Optimum(values, math.inf, np.empty((0, 0)), False), 0.0, 0
     for _ in range(_PASSES):
-        progress.check()
-        sums, triangles = zip(*side_by_side(partial(Problem.linearised, values=values), parts), strict=True)
+        sums, triangles = zip(*side_by_side(linearised, parts), strict=True)
         squares = sum(sums)
         setbacks += squares >= best.squares
         if squares == math.inf or setbacks > _SETBACKS:
             break
-        triangle = np.linalg.qr(np.vstack(triangles), "r")
+        triangle = np.asarray(np.linalg.qr(np.vstack(triangles), "r"))
         step = _step(triangle, values, problem.curve.bounds)
         gain = float(np.sum((triangle[:-1, :-1] @ step) ** 2))
         if squares < best.squares:

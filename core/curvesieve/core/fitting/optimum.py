@@ -8,7 +8,7 @@ import numpy as np
 from curvesieve.core.arrays import Floats
 from curvesieve.core.fitting.guesses import draw_starts, strongest_cycles
 from curvesieve.core.fitting.long_tables import from_sample, refine
-from curvesieve.core.fitting.problem import EXACT, FINAL_ROWS, SEARCH_ROWS, Optimum, Problem
+from curvesieve.core.fitting.problem import EXACT, FINAL_ROWS, SEARCH_ROWS, SPELL, Optimum, Problem
 from curvesieve.core.fitting.straightening import straightened
 from curvesieve.core.fitting.symmetry import Term, added_terms, exchanges
 from curvesieve.core.progress import Progress
@@ -37,24 +37,23 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
     terms = added_terms(curve)
     count = min(64 + 64 * unknown, 500) + (2 * len(few) + 200) * waves
     kept = min(4 + 4 * unknown, 28) + 8 * waves
-    effort = (count + 60 * kept) * len(few) * (len(curve.sloped.code) + len(curve.names) ** 2)
+    effort = (count + 60 * kept) * few.work
     # Several terms or a wave make wide false basins, so agreement must outlast rounds that bring no gain.
     patience = 3 if unknown > 1 and len(terms) > 1 else int(waves or unknown > 3)
     random = np.random.default_rng(0)
     found, sums, record, quiet = np.empty((0, len(curve.names))), np.empty(0), math.inf, 0
     for turn in range(max(1, min(2 + 2 * unknown, 10, int(_EFFORT / effort)))):
-        progress.check()
         starts = draw_starts(few, count, known, turn, cycles)
         if turn == 0:
             starts = np.vstack([starts, *_from_straightened(few, known, progress)])
         elif (turn % 2 or len(terms) > 1) and not known:
             _graft(starts[: count // 2], found[0], terms, random)
         if 1 < len(terms) <= _MAX_PURSUED:
-            starts = np.vstack([starts, _pursue(few, starts[count // 2 :], terms, random)])
-        starts, squares = _race(few, starts, kept)
+            starts = np.vstack([starts, _pursue(few, starts[count // 2 :], terms, random, progress)])
+        starts, squares = _race(few, starts, kept, progress)
         if not known and (swaps := list(exchanges(terms, starts[squares.argmin()]))[:kept]):
             swapped = np.array(swaps)
-            squares = np.append(squares, _scores(few, swapped, 40, 1e-8))
+            squares = np.append(squares, _scores(few, swapped, 40, 1e-8, progress))
             starts = np.vstack([starts, swapped])
         found, sums = _best(np.vstack([found, starts]), np.append(sums, squares), 8)
         quiet = 0 if sums[0] < 0.999 * record else quiet + 1
@@ -64,7 +63,7 @@ def search(problem: Problem, known: Mapping[str, float], progress: Progress) -> 
             break
     if len(few) < len(problem):
         found = found[np.append(True, sums[1:] > sums[:-1] * (1 + 1e-6))]
-        sums = _scores(problem.thinned(FINAL_ROWS), found, 20, 1e-8) if len(found) > 1 else sums[:1]
+        sums = _scores(problem.thinned(FINAL_ROWS), found, 20, 1e-8, progress) if len(found) > 1 else sums[:1]
     best: Floats = found[sums.argmin()]
     return best
 
@@ -77,8 +76,7 @@ def settle(problem: Problem, start: Floats, progress: Progress) -> Optimum:
         start = refined.values
     values = start[np.newaxis].copy()
     # Short runs on long tables keep the job easy to stop.
-    size = len(problem) * (len(problem.curve.sloped.code) + len(start) ** 2)
-    burst = int(min(100, max(4, 3e8 / size)))
+    burst = min(100, max(4, 3 * SPELL // problem.work))
     # The share of the sum that is left to gain when the constants are 1e-4 standard errors off.
     tolerance = 1e-8 / len(problem)
     before = math.inf
@@ -115,7 +113,9 @@ def _graft(starts: Floats, best: Floats, terms: list[Term], random: np.random.Ge
     np.copyto(starts, stocks[random.integers(len(stocks), size=len(starts))], where=~fresh)
 
 
-def _pursue(problem: Problem, starts: Floats, terms: list[Term], random: np.random.Generator) -> Floats:
+def _pursue(
+    problem: Problem, starts: Floats, terms: list[Term], random: np.random.Generator, progress: Progress
+) -> Floats:
     """A few starts built a term at a time, each taking whichever of the drawn values then fits best.
 
     Drawing all terms right at once is as unlikely as the product of the chances for each.
@@ -125,19 +125,19 @@ def _pursue(problem: Problem, starts: Floats, terms: list[Term], random: np.rand
         for k in random.permutation(len(terms)):
             trials = np.tile(values, (len(starts), 1))
             trials[:, terms[k].places] = starts[:, terms[k].places]
-            values[:] = trials[_scores(problem, trials, 0, 0.0).argmin()]
+            values[:] = trials[_scores(problem, trials, 0, 0.0, progress).argmin()]
     return built
 
 
-def _race(problem: Problem, starts: Floats, kept: int) -> tuple[Floats, Floats]:
+def _race(problem: Problem, starts: Floats, kept: int, progress: Progress) -> tuple[Floats, Floats]:
     """Score all starts, take a few steps from the best, and finish the best of those."""
-    starts = _best(starts, _scores(problem, starts, 0, 0.0), _COMPARED)[0]
+    starts = _best(starts, _scores(problem, starts, 0, 0.0, progress), _COMPARED)[0]
     # The very best starts tend to share a basin, so the other places go to those far from any better start.
     apart = _isolation(starts[:, problem.curve.linear :])
     apart[: kept // 3] = math.inf
     starts = starts[np.argsort(-apart, kind="stable")[:kept]]
-    starts = _best(starts, _scores(problem, starts, SHORT_RUN, 1e-5), max(3, kept // 3))[0]
-    return starts, _scores(problem, starts, 60, 1e-8)
+    starts = _best(starts, _scores(problem, starts, SHORT_RUN, 1e-5, progress), max(3, kept // 3))[0]
+    return starts, _scores(problem, starts, 60, 1e-8, progress)
 
 
 def _isolation(starts: Floats) -> Floats:
@@ -148,13 +148,20 @@ def _isolation(starts: Floats) -> Floats:
     return np.asarray(distances.min(axis=1, where=np.tri(len(starts), k=-1, dtype=bool), initial=math.inf))
 
 
-def _scores(problem: Problem, starts: Floats, iterations: int, tolerance: float) -> Floats:
+def _scores(
+    problem: Problem, starts: Floats, iterations: int, tolerance: float, progress: Progress
+) -> Floats:
     """Descend from each start, and give the sums of squares, raised for wild curves.
 
     A pole beside a zero can absorb the error of one setting, and on evenly spaced settings a fast wave fits
     exactly as well as a slow one. So a small gain is no evidence for either.
     """
-    squares = problem.descend(starts, iterations, tolerance)[0]
+    squares, count = np.empty(len(starts)), max(1, SPELL // (problem.work * (1 + iterations)))
+    for first in range(0, len(starts), count):
+        progress.check()
+        squares[first : first + count] = problem.descend(
+            starts[first : first + count], iterations, tolerance
+        )[0]
     penalty = 1 + WILD_COST / max(len(problem) - len(problem.curve.names), 1)
     return np.where(problem.is_wild(starts), (squares + EXACT) * penalty, squares)
 

@@ -21,6 +21,8 @@ EXACT = 1e-26
 """A sum of squares below this, against the response's 1, is rounding."""
 SINGULAR = 1e-11
 """A mix of constants that moves the curve less than this share of what they do singly is undetermined."""
+SPELL = 100_000_000
+"""The work between two looks at whether the user has cancelled."""
 WAVES = ("sin", "cos", "tan")
 _POLE_PLACES = 32
 _WAVES = {OPCODES[name] for name in WAVES}
@@ -82,6 +84,11 @@ class Problem:
 
     def __len__(self) -> int:
         return len(self.response)
+
+    @property
+    def work(self) -> int:
+        """Roughly the arithmetic steps of one pass over the rows."""
+        return len(self) * (len(self.curve.sloped.code) + len(self.curve.names) ** 2)
 
     def take(self, chosen: Bools | Ints | slice) -> "Problem":
         """Some of the rows."""
@@ -186,7 +193,7 @@ def pose(curve: Curve, inputs: Mapping[str, Floats], response: Floats, scales: F
     largest = np.abs(weighted).max() or 1.0
     size = largest * (np.sqrt(np.sum((weighted / largest) ** 2)) or 1.0)
     columns = np.array([inputs[name] for name in curve.plain.inputs], np.float64).reshape(-1, len(response))
-    return Problem(curve, columns, np.require(response, np.float64, "CW"), scales / size)
+    return Problem(curve, columns, np.require(response, np.float64, ["C", "W"]), scales / size)
 
 
 def spread_rows(columns: Sequence[Floats], size: int) -> Ints:

@@ -6,8 +6,9 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats
 from curvesieve.core.digits import significant
+from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.constants import Constant, unused_name
-from curvesieve.core.fitting.fit import fill
+from curvesieve.core.fitting.fit import MAX_CONSTANTS, fill
 from curvesieve.core.fitting.problem import spread_rows
 from curvesieve.core.fitting.weights import spans_decades
 from curvesieve.core.formulas.formula import Formula
@@ -22,7 +23,7 @@ from curvesieve.core.numerics.program import assemble
 ERROR_SHARE = 0.05
 SPAN_SHARES = (1e-9, 1e-3)
 """Rounding may move the curve by `ERROR_SHARE` of its RMS error, kept within these shares of its span."""
-_PLACES = 2000
+_PLACES, _SPARSE = 2000, 32
 
 
 def free_constants(formula: Formula, taken: Collection[str] = ()) -> tuple[Formula, tuple[Constant, ...]]:
@@ -62,22 +63,31 @@ def round_constants(formula: Formula, sample: Sample, axes: Sequence[Axis]) -> F
     values = {constant.name: constant.start or 0.0 for constant in constants}
     if not values or not len(sample):
         return formula
+    if len(values) > MAX_CONSTANTS:
+        raise InputError(f"{len(values):,} numbers pass the limit of {MAX_CONSTANTS} for rounding.")
     rows = sample.take(spread_rows([sample.response, *sample.inputs.values()], _PLACES))
     places = _places(rows, [axis for axis in axes if axis.name in formula.inputs])
     with np.errstate(all="ignore"):
         exact = evaluate(program, {**places, **values}, len(rows))
         allowed = _allowance(rows, exact)
-        defined = np.isfinite(exact)
+        defined = np.flatnonzero(np.isfinite(exact))
+        # Most trials fail, and a few of the places are enough to show it.
+        checks = [
+            (chosen, {name: x[chosen] for name, x in places.items()})
+            for chosen in (defined[::_SPARSE], defined)
+        ]
+
+        def holds(trial: dict[str, float], share: float) -> bool:
+            return all(
+                (np.abs(evaluate(program, at | trial) - exact[chosen]) <= share * allowed[chosen]).all()
+                for chosen, at in checks
+            )
+
         # A fair share first, so that the first numbers do not use up what the last ones need.
         for share in (1 / len(values), 1.0):
-            for turn, name in enumerate(values, 1):
-                limit = (allowed * min(turn * share, 1.0))[defined]
-                for digits in range(1, 17):
-                    trial = significant(values[name], digits)
-                    if trial == values[name]:
-                        break
-                    curve = evaluate(program, {**places, **values, name: trial}, len(rows))
-                    if (np.abs(curve - exact)[defined] <= limit).all():
+            for turn, (name, value) in enumerate(values.items(), 1):
+                for trial in dict.fromkeys(significant(value, digits) for digits in range(1, 17)):
+                    if trial == value or holds(values | {name: trial}, min(turn * share, 1.0)):
                         values[name] = trial
                         break
     return fill(freed, values)

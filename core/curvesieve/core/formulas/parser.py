@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property, lru_cache, reduce
-from typing import NamedTuple
 
 from curvesieve.core.formulas.functions import ALIASES, BINDING, COMPARISONS, CONSTANTS, FUNCTIONS, NAMED
 from curvesieve.core.formulas.tokens import Token, tokenise
@@ -117,14 +116,6 @@ def template(text: str) -> Node:
     return substitute(parse(text), {name: Call(name, ()) for name in CONSTANTS})
 
 
-class _Bracket(NamedTuple):
-    """An open bracket, with the number of operands that stood before it."""
-
-    token: Token
-    function: Token | None
-    operands: int
-
-
 class _Parser:
     def __init__(self, build_call: BuildCall, precedence: Precedence) -> None:
         self.build_call = build_call
@@ -134,19 +125,27 @@ class _Parser:
         # An open bracket holds nothing, so no operator is applied across one.
         self.operators = ["("]
         self.called: list[Token] = []
-        self.brackets: list[_Bracket] = []
+        self.brackets: list[tuple[Token, Token | None, int]] = []
+        """Each open bracket, its function, and the number of operands that stood before it."""
         self.sizes: dict[Node, int] = {}
         self.growth = 0
 
     def run(self, tokens: Sequence[Token]) -> Node:
-        operands, operators, bindings = self.operands, self.operators, self.bindings
+        operands, operators, bindings, brackets = self.operands, self.operators, self.bindings, self.brackets
         wants_value = True
         before = None
-        # The commonest tokens are dealt with here, since a call for each would take a third of the time.
+        # The commonest tokens are dealt with here, since a call for each would double the time.
         for index, token in enumerate(tokens):
             kind = token.kind
             if wants_value:
-                if kind == "number":
+                if kind == "(":
+                    if len(brackets) == MAX_DEPTH:
+                        raise FormulaError(f"Brackets are nested more than {MAX_DEPTH:,} deep", token.start)
+                    brackets.append(
+                        (token, before if before and before.kind == "name" else None, len(operands))
+                    )
+                    operators.append(kind)
+                elif kind == "number":
                     operands.append(Number(float(token.text)))
                     wants_value = False
                 elif kind != "name":
@@ -160,22 +159,24 @@ class _Parser:
                 operators.append(kind)
                 wants_value = True
             elif kind == ")":
-                self.close(token)
+                if not brackets:
+                    raise FormulaError(
+                        "No '(' opens the ')'", token.start, token.end, "Remove it or add a '('."
+                    )
+                self.reduce(0)
+                operators.pop()
+                _, function, first = brackets.pop()
+                if function:
+                    operands[first:] = [self.call(function, tuple(operands[first:]))]
             else:
                 wants_value = self.operator(token, tokens[index - 1])
             before = token
         return operands[0]
 
     def value(self, token: Token, before: Token | None) -> bool:
-        """Take a bracket, a sign or text where a value must start, and say whether one is still wanted."""
+        """Take a sign or text where a value must start, and say whether one is still wanted."""
         kind = token.kind
-        if kind == "(":
-            if len(self.brackets) == MAX_DEPTH:
-                raise FormulaError(f"Brackets are nested more than {MAX_DEPTH:,} deep", token.start)
-            function = before if before and before.kind == "name" else None
-            self.brackets.append(_Bracket(token, function, len(self.operands)))
-            self.operators.append(kind)
-        elif kind == "text":
+        if kind == "text":
             self.operands.append(Text(token.text, token.start))
         elif kind in ("-", "not"):
             self.operators.append("negate" if kind == "-" else kind)
@@ -190,12 +191,12 @@ class _Parser:
         """Take a token that follows a value, and say whether another value is wanted."""
         kind = "==" if token.kind == "=" else token.kind
         if kind == ",":
-            if not self.brackets or not self.brackets[-1].function:
+            if not self.brackets or not self.brackets[-1][1]:
                 raise FormulaError("Unexpected ','", token.start, token.end, "Write decimals with a point.")
             self.reduce(0)
         elif kind == "end":
             if self.brackets:
-                raise FormulaError("No ')' closes the '('", self.brackets[-1].token.start, None, "Add one.")
+                raise FormulaError("No ')' closes the '('", self.brackets[-1][0].start, None, "Add one.")
             self.reduce(0)
         elif kind in self.bindings and kind not in ("not", "("):
             self.make_way(kind, token, before)
@@ -238,15 +239,6 @@ class _Parser:
             self.reduce(binding)
         elif kind != COEFFICIENT:
             self.reduce(binding)
-
-    def close(self, token: Token) -> None:
-        if not self.brackets:
-            raise FormulaError("No '(' opens the ')'", token.start, token.end, "Remove it or add a '('.")
-        self.reduce(0)
-        self.operators.pop()
-        _, function, first = self.brackets.pop()
-        if function:
-            self.operands[first:] = [self.call(function, tuple(self.operands[first:]))]
 
     def reduce(self, binding: float) -> None:
         """Apply the waiting operators that hold at least this tightly."""

@@ -4,20 +4,21 @@ import math
 import re
 from typing import NamedTuple
 
+from curvesieve.core.digits import SUPERSCRIPTS, superscript
 from curvesieve.core.formulas.tree import FormulaError
 
 MAX_LENGTH = 100_000
 
-RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_LOWER = str.maketrans(RAISED + "⁻", "0123456789-")
-NAME = rf"[^\W\d{RAISED}][^\W{RAISED}]*"
+RAISED = SUPERSCRIPTS
+_LOWER = str.maketrans(superscript("-0123456789"), "-0123456789")
+NAME = rf"[^\W\d{SUPERSCRIPTS}][^\W{SUPERSCRIPTS}]*"
 NUMBER = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+−]?[0-9]++)?"
 _TOKEN = re.compile(
     rf"""([\s\u200b\ufeff]*+)
     (?:(\*\*|<=|>=|==|!=|<>|&&|\|\||[-+*/^(),<>=−–×·⋅÷≤≥≠])
     |({NAME})
     |({NUMBER})
-    |(⁻?[{RAISED}]+)
+    |(⁻?[{SUPERSCRIPTS}]+)
     |("[^"]*"|'[^']*'|“[^“”]*”)
     |(.)|$)""",
     re.VERBOSE,

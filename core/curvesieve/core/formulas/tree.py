@@ -1,7 +1,11 @@
-"""A formula as a tree. Nothing here recurses, so the depth of a tree costs no stack."""
+"""A formula as a tree. Nothing here recurses, so the depth of a tree costs no stack.
 
-from collections.abc import Callable, Mapping
+Nodes are shared and must never be changed. They are not frozen only because that would slow reading by a fifth.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 from curvesieve.core.errors import InputError
@@ -9,12 +13,12 @@ from curvesieve.core.errors import InputError
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Number:
     value: float
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Name:
     """A column or a constant to fit, and where it was typed."""
 
@@ -22,7 +26,7 @@ class Name:
     position: int = 0
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Text:
     """Quoted text, which only a condition on rows can use."""
 
@@ -30,7 +34,7 @@ class Text:
     position: int = 0
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Call:
     """An operator or a function, by its name in `FUNCTIONS`."""
 
@@ -55,24 +59,23 @@ def call(function: str, *arguments: Node | float) -> Call:
     return Call(function, tuple(Number(float(a)) if isinstance(a, int | float) else a for a in arguments))
 
 
-def walk(tree: Node) -> list[Node]:
+@lru_cache(maxsize=8)  # Whoever has a tree in hand tends to walk it several times.
+def walk(tree: Node) -> Sequence[Node]:
     """Every node once, left to right, arguments before their call."""
-    order: list[Node] = []
-    seen: set[Node] = set()
-    pending: list[tuple[Node, bool]] = [(tree, False)]
+    order: dict[Node, None] = {}
+    opened: list[Node] = []
+    pending: list[Node | None] = [tree]
     while pending:
-        node, opened = pending.pop()
-        if opened:
-            order.append(node)
-        elif node not in seen:
-            seen.add(node)
-            if type(node) is Call:
-                pending.append((node, True))
-                for argument in node.arguments[::-1]:
-                    pending.append((argument, False))
-            else:
-                order.append(node)
-    return order
+        node = pending.pop()
+        if node is None:
+            order[opened.pop()] = None
+        elif type(node) is not Call:
+            order[node] = None
+        elif node not in order:
+            opened.append(node)
+            pending.append(None)
+            pending += node.arguments[::-1]
+    return tuple(order)
 
 
 def fold(tree: Node, visit: Callable[[Node, list[Result]], Result]) -> Result:
@@ -105,8 +108,7 @@ def names(tree: Node) -> dict[str, Name]:
 
 def size(tree: Node) -> int:
     """The number of operators, names and numbers in the formula as written out."""
-    return fold(tree, _count)
-
-
-def _count(_: Node, sizes: list[int]) -> int:
-    return 1 + sum(sizes)
+    sizes: dict[Node, int] = {}
+    for node in walk(tree):
+        sizes[node] = 1 + sum(map(sizes.__getitem__, node.arguments)) if type(node) is Call else 1
+    return sizes[tree]

@@ -1,5 +1,7 @@
 """The lowest value of a step over boxes, by branch and bound."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints
@@ -12,31 +14,53 @@ EVERYWHERE = -1
 """In place of a condition's step."""
 
 
+class Frontier(NamedTuple):
+    """The cells of a search for a minimum, and all else that it needs to go on where it stopped."""
+
+    cells: Floats
+    keys: Floats
+    axes: Ints
+    heap: Ints
+    counts: Ints
+    """The cells in use, those of them that have been looked at, and those in the heap."""
+    levels: Floats
+    """The bound and the lowest value so far, and the bound of the cells given up."""
+
+
+def build_frontier(boxes: list[Floats], room: int, enough: float) -> Frontier:
+    """A search of the boxes for a value below `enough`, which may make `room` more cells."""
+    cells = np.empty((len(boxes) + room, *boxes[0].shape))
+    cells[: len(boxes)] = boxes
+    axes, heap = np.empty((2, len(cells)), np.int64)
+    counts, levels = np.array([len(boxes), 0, 0], np.int64), np.array([-INF, enough, INF])
+    return Frontier(cells, np.empty(len(cells)), axes, heap, counts, levels)
+
+
 @kernel
 def minimise(
     machine: Machine,
     target: int,
     sign: float,
     condition: int,
-    cells: Floats,
-    count: int,
+    frontier: Frontier,
+    cuts: int,
     grain: Floats,
     enough: float,
     absolute: float,
     relative: float,
     where: Floats,
-) -> tuple[float, float]:
-    """A bound below `sign` times the target where the condition holds, and a value that it reaches `where`.
+) -> bool:
+    """Bound `sign` times the target where the condition holds, and find a low value that it reaches `where`.
 
-    The first `count` of `cells` are searched, lowest bound first, for a value below `enough`. A cell that is
-    monotone in an input shrinks to its face. The search ends when there is none, when the bound comes within
-    `absolute` plus `relative` of one, or when `cells` is full. Each cell costs two enclosures. Cells too
-    narrow to cut are sampled at their corners, and all others stay in the heap until their bound is passed.
+    Cells are searched, lowest bound first, for a value below `enough`. A cell that is monotone in an input
+    shrinks to its face. The search ends when there is none, when the bound comes within `absolute` plus
+    `relative` of one, or when the frontier is full; after so many `cuts` it pauses and gives False. Each cell
+    costs two enclosures. Cells too narrow to cut are sampled at their corners, and all others stay in the heap
+    until their bound is passed.
     """
-    keys, heap = np.empty(len(cells)), np.empty(len(cells), np.int64)
-    axes, point = np.empty(len(cells), np.int64), np.empty((cells.shape[1], 2))
-    bounds, size, used, waiting, other, passed = machine.bounds, 0, count, 0, -1, INF
-    best = enough
+    cells, keys, axes, heap, counts, levels = frontier
+    used, waiting, size, best, passed = counts[0], counts[1], counts[2], levels[1], levels[2]
+    bounds, point, other = machine.bounds, np.empty((cells.shape[1], 2)), -1
     while True:
         if other >= 0:
             index, other = other, -1
@@ -44,10 +68,12 @@ def minimise(
             index, waiting = waiting, waiting + 1
         else:
             bound = keys[heap[0]] if size else INF
-            if bound >= best - (absolute + relative * abs(best) if best < enough else 0.0) or used == len(
-                cells
-            ):
-                return min(min(bound, passed), best), best
+            margin = absolute + relative * abs(best) if best < enough else 0.0
+            has_ended = bound >= best - margin or used == len(cells)
+            if has_ended or used == counts[0] + cuts:
+                counts[0], counts[1], counts[2] = used, waiting, size
+                levels[0], levels[1], levels[2] = min(min(bound, passed), best), best, passed
+                return bool(has_ended)
             other, size = heap[0], size - 1
             _sift(heap, keys, size, heap[size], size * 0)
             cut(cells[other], cells[used], axes[other])

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints32
-from curvesieve.core.formulas.functions import FUNCTIONS, PRIMITIVES, Compound
+from curvesieve.core.formulas.functions import COMPOUNDS, PRIMITIVES
 from curvesieve.core.formulas.parser import template
 from curvesieve.core.formulas.tree import Call, Name, Node, Number, walk
 
 OPCODES = {function.name: index for index, function in enumerate(PRIMITIVES)}
+_COMPOUNDS = {function.name: function.definition for function in COMPOUNDS}
 INPUT = -1
 """A step that takes the input whose row is its first operand."""
 NUMBER = -2
@@ -41,34 +43,31 @@ def assemble(tree: Node, inputs: Sequence[str], parameters: Sequence[str] = ()) 
     numbers = [0.0] * len(steps)
     shared: dict[object, int] = {}
 
-    def emit(key: object, step: tuple[int, int, int, int], number: float, origin: Node) -> int:
-        index = shared.setdefault(key, len(steps))
-        if index == len(steps):
-            steps.append(step)
-            numbers.append(number)
-            origins.append(origin)
-        return index
-
     def flatten(tree: Node, named: Mapping[str, int], origin: Node | None) -> int:
         done: dict[Node, int] = {}
         for node in walk(tree):
-            if type(node) is Call:
-                operands = [done[argument] for argument in node.arguments]
-                function = FUNCTIONS[node.function]
-                if isinstance(function, Compound):
-                    slots = dict(zip("abc", operands, strict=False))
-                    done[node] = flatten(template(function.definition), slots, origin or node)
-                else:
-                    operands += operands[:1] * 2
-                    step = (OPCODES[node.function], operands[0], operands[1], operands[2])
-                    done[node] = emit(step, step, 0.0, origin or node)
-            elif type(node) is Number:
-                done[node] = emit(float(node.value).hex(), (NUMBER, 0, 0, 0), node.value, origin or node)
-            else:
-                assert type(node) is Name
+            key: object
+            if type(node) is Name:
                 done[node] = named[node.name]
+                continue
+            if type(node) is Number:
+                key, step, number = float(node.value).hex(), (NUMBER, 0, 0, 0), node.value
+            else:
+                assert type(node) is Call
+                if node.function in _COMPOUNDS:
+                    slots = dict(zip("abc", map(done.__getitem__, node.arguments), strict=False))
+                    done[node] = flatten(template(_COMPOUNDS[node.function]), slots, origin or node)
+                    continue
+                a, b, c, *_ = node.arguments * 3
+                key = step = OPCODES[node.function], done[a], done[b], done[c]
+                number = 0.0
+            done[node] = shared.setdefault(key, len(steps))
+            if done[node] == len(steps):
+                steps.append(step)
+                numbers.append(number)
+                origins.append(origin or node)
         return done[tree]
 
     result = flatten(tree, {name: i for i, name in enumerate((*inputs, *parameters))}, None)
-    code = np.array(steps, dtype=np.int32)
+    code = np.fromiter(chain.from_iterable(steps), np.int32, 4 * len(steps)).reshape(-1, 4)
     return Program(code, np.array(numbers, float), result, tuple(inputs), tuple(parameters), tuple(origins))

@@ -1,5 +1,6 @@
 """How much of a search is spent, in time or in evaluations."""
 
+import math
 from threading import Lock
 from time import monotonic
 
@@ -54,9 +55,15 @@ class Budget:
         """The share that is used."""
         return self.watch.seconds / self.seconds if self._limit is None else self.evaluations / self._limit
 
+    def delay(self, share: float) -> float:
+        """The seconds since the clock ended a stage, or endlessly many if the user did."""
+        if self._progress.cancelled:
+            return math.inf
+        return self.watch.seconds - share * self.seconds if self.is_timed else -math.inf
+
     def is_late(self, share: float) -> bool:
         """Whether the user or the clock has ended a stage. Threads may ask, as evaluations play no part."""
-        return self._progress.cancelled or (self.is_timed and self.spent >= share)
+        return self._progress.cancelled or self.delay(share) >= 0
 
     def is_over(self, share: float) -> bool:
         """Whether a stage has ended for any reason."""

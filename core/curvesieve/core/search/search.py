@@ -80,7 +80,7 @@ def search(
             explorer.grow(0.93)
         if progress.cancelled:
             return reporter.last(explorer, len(measured))
-        offers = select(explorer.archive, examiner, OFFERED, lambda: budget.is_late(1.05))
+        offers = select(explorer.archive, examiner, OFFERED, lambda: budget.delay(1.05))
         fitted = explorer.archive.points.count
         if offers and fitted < len(measured) and not progress.cancelled:
             leader = offers[0][0]
@@ -121,7 +121,7 @@ class _Reporter:
     def _look(self, explorer: Explorer) -> None:
         deadline = self._budget.watch.seconds + REPORT_EVERY / 10
         offers = select(
-            explorer.archive, self._examiner, OFFERED // 2, lambda: self._budget.watch.seconds > deadline
+            explorer.archive, self._examiner, OFFERED // 2, lambda: self._budget.watch.seconds - deadline
         )
         if offers:
             self._found = Found(tuple(formula for _, formula in offers))

@@ -25,7 +25,7 @@ CONSIDERED = 1000
 """So many of the shortest descriptions make up the average curve."""
 _LENGTH_WEIGHT = 0.12
 """When choosing the first formula, a nat counts as this share of the usual squared distance from the average."""
-_BATCH = 8
+_BATCH, _GRACE = 8, 0.25
 _ALIKE = 0.1
 """Curves that differ by less than this many standard errors of the fit are near-duplicates."""
 _AS_GOOD = 0.1
@@ -34,10 +34,11 @@ _AS_GOOD = 0.1
 Offer = tuple[Entry, Formula]
 
 
-def select(archive: Archive, examiner: Examiner, most: int, is_late: Callable[[], bool]) -> list[Offer]:
+def select(archive: Archive, examiner: Examiner, most: int, delay: Callable[[], float]) -> list[Offer]:
     """The first formula, then the best few of each size, up to `most` in all.
 
     None of the others could be recommended in place of the first, unless it is about as near the average.
+    `delay` gives the seconds by which the answer is overdue. The later it is, the fewer are proven.
     """
     entries = archive.ranked()
     if not entries:
@@ -49,7 +50,7 @@ def select(archive: Archive, examiner: Examiner, most: int, is_late: Callable[[]
     # Should the best all fail, one that has been a parent has passed the short proof, and a simple one may pass.
     hopefuls = chain(
         order[:3],
-        takewhile(lambda _: not is_late(), order[: 20 * most]),
+        takewhile(lambda _: delay() <= 0, order[: 20 * most]),
         [place for place, entry in enumerate(entries) if entry.visits][:most],
         [places[entry] for entry in archive.elite(4 * most)],
     )
@@ -80,7 +81,8 @@ def select(archive: Archive, examiner: Examiner, most: int, is_late: Callable[[]
         if p != first and entry.deviation < 1 and (is_welcome[p] or entry.length > bar)
     ]
     queue = _showcase(entries, eligible, leader.sketch.size + 6)[: 4 * most]
-    while queue and len(chosen) < (0.6 * most if is_late() else most):
+    cut_off = max(delay(), 0) + _GRACE
+    while queue and len(chosen) < (most if delay() <= 0 else 0.6 * most) and delay() < cut_off:
         batch, queue = [place for place in queue[:_BATCH] if is_new(place, chosen)], queue[_BATCH:]
         for place, formula in zip(
             batch, in_parallel(lambda p: examiner.sound(entries[p]), batch), strict=True

@@ -1,7 +1,7 @@
 """The building blocks of formulas: small functions of one input, with start values on that input's scale."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -23,6 +23,7 @@ DRAWS = 128
 
 SCALES = ("x", "x^2", "sqrt(x)", "1/x", "ln(x)", "x^n")
 """Ways to measure an input. Each can be the `v` of any profile."""
+RARE_SCALES = ("x^2", "sqrt(x)", "x^n")
 POWERS = ("x^3", "1/x^2", "1/sqrt(x)")
 PROFILES = (
     "exp(k*v)",
@@ -74,9 +75,14 @@ class Shape:
 
 
 def make_shapes(
-    axis: Axis, index: int, settings: int, options: SearchOptions, random: np.random.Generator, *, every: bool
+    axis: Axis,
+    index: int,
+    settings: int,
+    options: SearchOptions,
+    random: np.random.Generator,
+    bare: Container[str],
 ) -> list[Shape]:
-    """The shapes of the input at `index`. Unless `every` is set, profiles lie on the commonest scales only."""
+    """The shapes of the input at `index`. The scales that are `bare` get no profiles."""
     shapes = []
     x = leaf(FIRST_INPUT - index, np.zeros(DRAWS))
     with np.errstate(all="ignore"):
@@ -90,7 +96,7 @@ def make_shapes(
                 continue
             inner, own = compose(scale, x=x, n=leaf(FREE, exponents)), int(scale == "x^n")
             shapes.append(Shape(inner, index, scale, "", own))
-            if scale in POWERS or (scale in ("x^2", "sqrt(x)", "x^n") and not every):
+            if scale in POWERS or scale in bare:
                 continue
             drawn = {name: leaf(FREE, starts) for name, starts in _draw(values, settings, random).items()}
             for profile in PROFILES:

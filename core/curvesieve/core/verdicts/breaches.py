@@ -61,7 +61,9 @@ def applies(clause: Clause, evidence: Evidence) -> bool:
 
 def check_clause(clause: Clause, formula: Subject, evidence: Evidence, proof: Survey) -> Outcome:
     """Prove or refute a clause wherever the formula has values."""
-    claim, check = clause.claim, _Check(clause, formula, evidence, proof)
+    if isinstance(claim := clause.claim, Bound) and _is_plainly_kept(claim, formula):
+        return True
+    check = _Check(clause, formula, evidence, proof)
     if not check.boxes:
         return True
     if isinstance(claim, Bound):
@@ -70,6 +72,14 @@ def check_clause(clause: Clause, formula: Subject, evidence: Evidence, proof: Su
     return (
         check.trend(axis, claim.order, claim.sign) if isinstance(claim, Trend) else check.turns(claim, axis)
     )
+
+
+def _is_plainly_kept(claim: Bound, formula: Subject) -> bool:
+    """Most limits are numbers that one enclosure of the whole range already keeps clear of."""
+    if not isinstance(claim.limit, Number) or claim.relation == "==":
+        return False
+    low, high = formula.probe(formula.ranges.box[np.newaxis])[0, :2].tolist()
+    return bool(high <= claim.limit.value if claim.relation == "<=" else low >= claim.limit.value)
 
 
 def first_breach(outcomes: Iterable[Outcome]) -> Outcome:

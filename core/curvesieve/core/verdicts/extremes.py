@@ -141,14 +141,16 @@ def _tidied(subject: Subject, point: Floats, sign: int) -> tuple[Floats, float]:
     return point, value
 
 
-def solve(formula: Formula, axis: Axis, others: Mapping[str, float], target: float) -> Solutions:
+def solve(
+    formula: Formula, axis: Axis, others: Mapping[str, float], target: float, progress: Progress | None = None
+) -> Solutions:
     """Every value of one input in its range at which the formula meets a target. Poles and jumps do not."""
     if not math.isfinite(target):
         raise InputError(f"The target must be a finite number, not {target:g}.")
     fixed = [Axis(name, value, value) for name, value in others.items() if name != axis.name]
     ranges = build_ranges([axis, *fixed])
     side = replace(formula, tree=call("sign", call("-", formula.tree, float(target))))
-    subject = prepare(side, ranges, 1, _EFFORT)
+    subject = prepare(side, ranges, 1, _EFFORT, progress)
     miss = subject.about(int(subject.program.code[subject.target, 1]), _scaled(formula, ranges, None).scale)
     crossings, complete = _crossings(subject, miss)
     notes = []

@@ -78,7 +78,8 @@ class LineScan:
 
     def __iter__(self) -> Iterator[Suspect]:
         subject, effort, first_width = self._subject, self._effort, math.inf
-        while not self.finished and effort.remains():
+        # A suspect that the fuel cuts short is begun again, so it gets a whole stage at once.
+        while not self.finished and effort.remains(math.inf):
             self.reached, suspect = next_suspect(
                 effort.machine(), subject.plain, effort.fuel, subject.target, self.mask, self._cell,
                 subject.ranges.grain, self._axis, self.reached, self.stop, first_width,

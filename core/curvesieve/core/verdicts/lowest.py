@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from curvesieve.core.arrays import Floats
-from curvesieve.core.numerics.minimum import EVERYWHERE, minimise
-from curvesieve.core.verdicts.subject import Subject
+from curvesieve.core.numerics.minimum import EVERYWHERE, build_frontier, minimise
+from curvesieve.core.verdicts.subject import SPELL, Subject
 
 _PLANS = {
     1: ((1, 2), (2, 8), (1, 16), (3, 100)),
@@ -45,18 +43,19 @@ def find_lowest(
     ranges = subject.ranges
     bound, value, point = -math.inf if boxes else enough, enough, ranges.box.copy()
     for order, units in _PLANS[min(3, len(subject.free) or 1)] if boxes else ():
-        subject.check()
         machine = subject.machine(order, order)
         room = min(int(units * share * subject.unit() / (3 * machine.cost)), _MOST_NUMBERS // ranges.box.size)
-        cells, where = np.empty((len(boxes) + room, *ranges.box.shape)), ranges.box.copy()
-        cells[: len(boxes)] = boxes
-        found = minimise(
-            machine, subject.target, float(sign), condition, cells, len(boxes), ranges.grain,
-            enough, float(tolerance), float(relative), where,
-        )  # fmt: skip
-        bound = max(bound, found[0])
-        if found[1] < value:
-            value, point = found[1], where
+        frontier, where, has_ended = build_frontier(boxes, room, enough), ranges.box.copy(), False
+        while not has_ended:
+            subject.check()
+            has_ended = minimise(
+                machine, subject.target, float(sign), condition, frontier, SPELL // (3 * machine.cost) + 1,
+                ranges.grain, enough, float(tolerance), float(relative), where,
+            )  # fmt: skip
+        below, lowest, _ = frontier.levels.tolist()
+        bound = max(bound, below)
+        if lowest < value:
+            value, point = lowest, where
         if value < enough < math.inf or bound >= enough - slack:
             break
         if value < math.inf == enough and bound >= value - tolerance - relative * abs(value):

@@ -19,6 +19,8 @@ from curvesieve.core.verdicts.rewriting import with_guards
 PLAN = ((0, 1), (1, 2), (2, 4), (0, 8), (1, 8), (3, 16), (2, 16), (0, 16), (1, 16), (3, 32))
 """Orders of derivatives to try, and the units of work for each. Low orders suit long curves and high orders
 suit cancelling terms, so they take turns, and each goes on from where the last one stopped."""
+SPELL = 2_000_000
+"""The steps between two looks at whether the user has cancelled."""
 _UNIT, _UNIT_PER_STEP = 40_000, 60
 _LARGEST_MACHINE = 200_000
 _GROWTH = 4
@@ -129,17 +131,20 @@ class Effort:
 
     def __init__(self, subject: Subject, share: float = 1) -> None:
         self._subject, self._unit = subject, subject.unit() * share
-        self.stage, self.order = -1, 0
+        self.stage, self.order, self._reserve = -1, 0, 0
         self.fuel: Ints = np.zeros(1, np.int64)
 
-    def remains(self) -> bool:
-        """Whether there is fuel, moving on to the next stage of the plan if need be."""
+    def remains(self, spell: float = SPELL) -> bool:
+        """Whether there is fuel for another spell, moving on to the next stage of the plan if need be."""
         self._subject.check()
-        while self.fuel[0] <= 0 and self.stage + 1 < len(PLAN):
+        self._reserve += int(self.fuel[0])
+        while self._reserve <= 0 and self.stage + 1 < len(PLAN):
             self.stage += 1
             self.order, units = PLAN[self.stage]
-            self.fuel[0] += int(units * self._unit)
-        return bool(self.fuel[0] > 0)
+            self._reserve += int(units * self._unit)
+        self.fuel[0] = handed = int(min(self._reserve, spell))
+        self._reserve -= handed
+        return handed > 0
 
     def machine(self) -> Machine:
         """The machine of the present stage."""
