@@ -1,7 +1,7 @@
 """Bayesian fits: whole examples, growth with the rows, the safe default, and the sampler against its peers.
 
 Without arguments it runs the sections `examples rows safety`. `python -m tests.benchmarks.bayes smc nutpie`
-needs `pymc` and `nutpie`, whose compilation is not counted.
+needs `pymc` and `nutpie`, whose compilation is not counted. The section `million` times 1,000,000 rows.
 """
 
 import logging
@@ -64,8 +64,8 @@ def time_examples():
         show(name, best_time(lambda project=project: whole(project), 2))
 
 
-def time_rows():
-    heading("model, with a discovered rule", "1,000 rows (s)", "10,000", "100,000", "1,000,000")
+def time_rows(sizes=(1_000, 10_000, 100_000)):
+    heading("model, with a discovered rule", *(f"{rows:,} rows (s)" for rows in sizes))
     setups = {
         "linear": {"discover": "piecewise"},
         "spline": {"model": "spline"},
@@ -75,7 +75,7 @@ def time_rows():
     }
     for name, setup in setups.items():
         times = []
-        for rows in (100, 1_000, 10_000, 100_000, 1_000_000):
+        for rows in (100, *sizes):
             random = np.random.default_rng(rows)
             x = random.uniform(0, 10, rows)
             data = {"x": x, "y": 4 * x / (3 + x) + random.normal(0, 0.5, rows)}
@@ -228,6 +228,7 @@ def against_nutpie():
 SECTIONS = {
     "examples": time_examples,
     "rows": time_rows,
+    "million": lambda: time_rows([1_000_000]),
     "safety": count_safety,
     "smc": against_smc,
     "nutpie": against_nutpie,
