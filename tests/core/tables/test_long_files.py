@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from curvesieve.core.progress import Cancelled, Progress
-from curvesieve.core.tables import cutting, plain_numbers, text, text_rows
+from curvesieve.core.tables import cutting, limits, plain_numbers, text, text_rows
 from curvesieve.core.tables.numbers import Written, read_number
 from curvesieve.core.tables.options import ReadOptions
 from curvesieve.core.tables.pages import cut_page
@@ -61,17 +61,51 @@ def untidy_log(generator):
     )
 
 
+def gappy_log(generator):
+    """Many cells are blank or missing, in lines with a separator or of a fixed width."""
+    separator, gap = generator.choice([(",", "nan"), (";", "Bad"), (" ", "NaN"), ("", ""), ("", "n/a")])
+    pad = generator.choice([str.rjust, str.ljust]) if not separator else lambda cell, _: cell
+    share, minus = generator.choice([0.05, 0.3, 0.6]), generator.choice("--−")
+    labels = generator.choice([[], [], ["Ni cat", "Fe", "Co on silica"] if separator != " " else ["Ni"]])
+    rows = [["metal"] * bool(labels) + ["i", "a", "b", "c"]]
+    for i in range(900):
+        cells = [f"{generator.gauss(0, 99):.2f}".replace("-", minus) for _ in range(3)]
+        cells = [gap if i > 2 and generator.random() < share else cell for cell in cells]
+        rows.append([*generator.sample(labels, bool(labels)), str(i), *cells])
+    return "\n".join(separator.join(pad(cell, 14) for cell in row).rstrip() for row in rows)
+
+
 @pytest.mark.parametrize("seed", range(30))
-def test_folding_changes_neither_values_nor_notes(seed, tmp_path, contents, request):
+@pytest.mark.parametrize("log", [untidy_log, gappy_log])
+def test_folding_changes_neither_values_nor_notes(log, seed, tmp_path, contents, request):
     generator = random.Random(seed)
     path = tmp_path / "log.txt"
-    path.write_bytes(untidy_log(generator).encode(generator.choice(["utf-8", "utf-8-sig", "utf-16"])))
+    path.write_bytes(log(generator).encode(generator.choice(["utf-8", "utf-8-sig", "utf-16"])))
     options = generator.choice([ReadOptions(), ReadOptions(first_row=200, last_row=600, skip_rows=(400,))])
     plain = read_table(path, options)
     request.getfixturevalue("small_pages")
     folded = read_table(path, options)
     assert contents(folded) == contents(plain)
     assert sorted(folded.notes) == sorted(plain.notes)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["nan,1.5,nan", "2.5,nan,3.5", "nan,nan,1.5"],
+        ["−1.5,−2.5,3.5"],
+        ["  1.5        3.5", "  1.5  12.5  3.5", "  1.5   2.5"],
+        ["Ni cat   2.5  3.5", "Fe      12.5  3.5"],
+    ],
+)
+def test_missing_words_and_blank_cells_do_not_make_lines_irregular(lines, monkeypatch):
+    monkeypatch.setattr(limits, "LOOSE_ROWS", 200)
+    table = examine("\n".join(lines * 20_000)).table
+    assert (table.rows, len(table.columns)) == (20_000 * len(lines), 3)
+
+
+def test_one_very_long_line_does_not_widen_a_million_others():
+    assert "100,000,000 cells" in examine("1,2\n" * 50_000 + "1," * 4000 + "1\n" + "1,2\n" * 100).problem
 
 
 @pytest.mark.parametrize("mark", ".,")
@@ -92,6 +126,10 @@ def test_the_kernel_reads_a_cell_as_the_rules_do_or_not_at_all():
     cells += [
         f"{generator.getrandbits(generator.randrange(1, 90))}e{generator.randrange(-330, 310)}"
         for _ in range(5000)
+    ]
+    cells += [
+        f"−{'0' * generator.randrange(70)}{generator.random():.{generator.randrange(30)}f}"
+        for _ in range(500)
     ]
     page = cut_page("".join(f"1;{cell}\n" for cell in cells).encode(), ";", 2)
     values = np.empty(len(cells))

@@ -4,7 +4,6 @@ Lists of settings and sentences form runs of rows as tables do, and are told apa
 """
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -36,7 +35,7 @@ class Block:
         sample = self.rows[:: max(1, len(self.rows) // _SAMPLE)]
         width = max(len(row.kinds) for row in sample)
         kinds = [row.kinds.replace(MISSING, NUMBER).ljust(width) for row in sample]
-        return "".join(Counter(column).most_common(1)[0][0] for column in zip(*kinds, strict=True))
+        return "".join(max(dict.fromkeys(column), key=column.count) for column in zip(*kinds, strict=True))
 
     @property
     def key(self) -> int:
@@ -68,7 +67,9 @@ class Block:
         sample = self.rows[:_SAMPLE]
         words = sum(len(row.cells if "  " in row.line.strip() else row.line.split()) for row in sample)
         alike = sum(row.kinds == self.usual_kinds.rstrip() for row in sample)
-        mostly_words = 2 * sum(row.pattern.figures.bit_count() for row in sample) < words
+        mostly_words = (
+            2 * sum((row.pattern.figures | row.pattern.missing).bit_count() for row in sample) < words
+        )
         return mostly_words and (2 * alike <= len(sample) or (self.figure_columns < 2 and self.count < 10))
 
     @cached_property

@@ -1,5 +1,6 @@
 """Tables from columns that are already in memory."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -30,10 +31,12 @@ def name_columns(drafts: Iterable[Draft]) -> tuple[Column, ...]:
     drafts = list(drafts)
     reserved = {draft.header for draft in drafts if identifier(draft.header) == draft.header}
     taken = set(reserved)
+    repeats: Counter[str] = Counter()
     columns = []
     for draft in drafts:
         name, unit = split_header(draft.header)
-        unique = draft.header if draft.header in reserved else identifier(name, taken)
+        unique = draft.header if draft.header in reserved else identifier(name, taken, repeats[name])
+        repeats[name] += 1
         reserved.discard(unique)
         taken.add(unique)
         if unit and draft.unit and not same_unit(draft.unit, unit):

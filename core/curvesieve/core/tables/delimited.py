@@ -23,7 +23,7 @@ def split_rows(lines: list[str], separator: str, first: int = 1) -> Iterator[Row
     index = 0
     while index < len(lines):
         line, height = lines[index].replace("\0", "").strip("\x1a\ufeff"), 1
-        if not line:
+        if not line.strip(separator):  # Excel may save a million rows of empty cells.
             index += 1
             continue
         if len(line) > limits.COLUMNS:
@@ -153,7 +153,8 @@ def _sample(text: bytes) -> list[bytes]:
 
 
 def _digits(text: str) -> int:
-    return sum(map(text.count, "0123456789"))
+    encoded = text.encode()
+    return len(encoded) - len(encoded.translate(None, b"0123456789"))
 
 
 def _digits_in_figures(row: Row) -> int:

@@ -40,15 +40,18 @@ def split_header(header: str) -> tuple[str, str]:
     return header, ""
 
 
-def identifier(name: str, taken: Iterable[str] = ()) -> str:
-    """A name for formulas that is not among `taken`: `Shear rate` gives `Shear_rate`."""
+def identifier(name: str, taken: Iterable[str] = (), repeats: int = 0) -> str:
+    """A name for formulas that is not among `taken`: `Shear rate` gives `Shear_rate`.
+
+    If the name has been given `repeats` times already, the search for a free number starts from there.
+    """
     plain = unicodedata.normalize("NFKC", name)
     kept = "".join(letter if f"_{letter}".isidentifier() and letter != "·" else " " for letter in plain)
     stem = "_".join(kept.split()) or "column"
     if not stem.isidentifier() or stem in ("and", "or", "not"):
         stem = f"_{stem}"
     used = taken if isinstance(taken, set) else set(taken)
-    candidate, count = stem, 1
+    candidate, count = stem, max(1, repeats)
     while candidate in used:
         count += 1
         candidate = f"{stem}_{count}"

@@ -98,6 +98,8 @@ def examine(source: Path | str, options: ReadOptions = FIND_OUT, progress: Progr
         return reader.failure(f"{error.strerror or error}.")
     except InputError as error:
         return reader.failure(str(error))
+    finally:
+        reader.release()
 
 
 class _Reader:
@@ -201,6 +203,12 @@ class _Reader:
             self._shown(roles),
             not notes.doubtful,
         )
+
+    def release(self) -> None:
+        """Free the rows a few at a time. Freeing a million in one go would hold up the window's thread."""
+        self.blocks.clear()
+        while self.rows:
+            del self.rows[-1000:]
 
     def failure(self, cause: str) -> Reading:
         problem = f"Cannot read {self.name}. {cause}"

@@ -212,5 +212,10 @@ def stack_replicates(
                 f"The {len(members)} replicates of {quoted(header)} are stacked into one column.",
                 doubtful=True,
             )
-    stacked.append(Draft("replicate", "", "text", np.repeat(np.array(labels, object), count)))
-    return [replace(draft, values=draft.values[measured]) for draft in stacked] if measured.any() else stacked
+    origins = np.empty(len(measured), object)
+    for number, label in enumerate(labels):
+        origins[number * count : (number + 1) * count] = label
+    stacked.append(Draft("replicate", "", "text", origins))
+    if measured.all() or not measured.any():
+        return stacked
+    return [replace(draft, values=draft.values[measured]) for draft in stacked]

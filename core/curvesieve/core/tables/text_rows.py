@@ -63,8 +63,10 @@ def read_rows(
         ahead = max(1.0, size / max(done, 1) / 3)
         limits.check(int(line * ahead) - 1, limits.ROWS, "lines")
         limits.check(int(cells * ahead), limits.CELLS, "cells")
-        limits.check(loose_cells, limits.LOOSE_CELLS, "cells in irregular lines")
-        limits.check(len(rows), limits.LOOSE_ROWS, "irregular lines")
+        if len(rows) < limits.LOOSE_ROWS / 10 and loose_cells < limits.LOOSE_CELLS / 10:
+            ahead = 1  # So few may be a preamble.
+        limits.check(int(loose_cells * ahead), limits.LOOSE_CELLS, "cells in irregular lines")
+        limits.check(int(len(rows) * ahead), limits.LOOSE_ROWS, "irregular lines")
         progress.report(_SHARE_OF_WORK * min(1, done / max(size, 1)), "Reading lines")
     return rows, separator
 
