@@ -9,7 +9,7 @@ Entry = tuple[str, str, str]
 """PyInstaller's description of a file: its place in the bundle, its source and its kind."""
 
 _UNUSED = {
-    "": "ssl _ssl tkinter sqlite3 curses readline pydoc_data lib2to3 setuptools distutils pkg_resources pip",
+    "": "ssl _ssl _hashlib tkinter sqlite3 curses readline pydoc_data lib2to3 setuptools distutils pkg_resources pip",
     "PySide6.": "QtNetwork QtDBus QtUiTools QtPrintSupport QtQml QtQuick",
     "pyqtgraph.": "examples opengl jupyter flowchart",
     "numba.": "tests testing pycc np.ufunc.tbbpool np.ufunc.omppool",
