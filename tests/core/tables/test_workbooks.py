@@ -156,3 +156,8 @@ def test_a_stray_cell_is_found_far_down_a_long_sheet(tmp_path):
         sheet.write("ZZ900000", 1)
     with pytest.raises(InputError, match="row 900,000 and column 702"):
         read_table(tmp_path / "stray.xlsx")
+
+
+def test_damaged_markup_gives_a_table_or_a_refusal():
+    reading = examine("<table><tr><td>1<td>2<tr><td>3<td>4<![ <tr><td>5")
+    assert reading.table or "damaged markup" in reading.problem

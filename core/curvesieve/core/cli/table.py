@@ -14,7 +14,7 @@ _SHOWN_ROWS = 20
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    parser.add_argument("file", help="delimited or fixed-width text, xlsx, xls or ods")
+    parser.add_argument("file", help="delimited or fixed-width text, xlsx, xls, ods or HTML")
     add_table_options(parser)
 
 

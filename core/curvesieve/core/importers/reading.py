@@ -54,17 +54,17 @@ def looks_like_formulas(text: str) -> bool:
     if listing.dialects or listing.parameters or (listing.definitions and not listing.entries):
         return True
     listing = replace(listing, entries=spread(listing.entries, 30))
+    # Dates, codes such as A-1 and headers such as `rate (1/s)` parse too.
+    texts = [entry.text for entry in listing.entries if _ARITHMETIC.search(entry.text)]
     translator = Translator(_NO_TABLE, "", {}, ())
-    dialect = possible_dialects(listing, translator, None)[0][0]
+    dialect = possible_dialects(listing, translator, None)[0][0] if texts else OURS
     count = 0
-    for entry in listing.entries:
-        # Dates, codes such as A-1 and headers such as `rate (1/s)` parse too.
-        if _ARITHMETIC.search(entry.text):
-            is_equation = dialect is OURS and entry.text.count("=") == 1
-            right = entry.text.partition("=")[2] if is_equation else entry.text
-            translation = translator.translate(right, dialect)
-            is_faulty = is_equation and translation.error and re.search(r"[\w)] ?[*^] ?[\w(]", right)
-            count += bool(translation.names or translation.unknown_functions or is_faulty)
+    for line in texts:
+        is_equation = dialect is OURS and line.count("=") == 1
+        right = line.partition("=")[2] if is_equation else line
+        translation = translator.translate(right, dialect)
+        is_faulty = is_equation and translation.error and re.search(r"[\w)] ?[*^] ?[\w(]", right)
+        count += bool(translation.names or translation.unknown_functions or is_faulty)
     return 3 * (count + len(listing.definitions)) > len(listing.entries)
 
 

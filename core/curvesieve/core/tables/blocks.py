@@ -67,9 +67,9 @@ class Block:
         sample = self.rows[:_SAMPLE]
         words = sum(len(row.cells if "  " in row.line.strip() else row.line.split()) for row in sample)
         alike = sum(row.kinds == self.usual_kinds.rstrip() for row in sample)
-        mostly_words = (
-            2 * sum((row.pattern.figures | row.pattern.missing).bit_count() for row in sample) < words
-        )
+        values = sum(row.pattern.figures.bit_count() for row in sample)
+        values += sum(row.pattern.missing.bit_count() for row in sample) if self.heading.names else 0
+        mostly_words = 2 * values < words
         return mostly_words and (2 * alike <= len(sample) or (self.figure_columns < 2 and self.count < 10))
 
     @cached_property

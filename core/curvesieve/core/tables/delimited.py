@@ -14,7 +14,7 @@ from curvesieve.core.tables.rows import FIGURES, NUMBER, TEXT, Row, kind_of, mak
 _SAMPLE_BYTES = 8_000
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?')
 _ONE_COLUMN = "\t"
-_PACKED_HEADER = re.compile(r"[^\W\d][^,;|\t]*[,;|\t]\S")
+_PACKED_HEADER = re.compile(r"[^\W\d][^,;|\t]{0,80}+[,;|\t]\S")
 _WHOLLY_QUOTED = re.compile(rb'(?<![^\r\n])"((?:[^"\r\n]|"")*+)"[,;]*+(?![^\r\n])')
 
 

@@ -102,16 +102,17 @@ def _usual_width(data: bytes, separator: str) -> int:
 def _count_again(page: Page, facts: Ints32, rows: Ints) -> None:
     """Correct the facts of some rows by the rules for small files, to which `NaN` and `−3` are no words."""
     bounds = page.bounds.take(rows, axis=1)
-    texts, which = Cells(page.data, page.separator, bounds[:-1].ravel(), bounds[1:].ravel()).words(
-        by_shape=True
-    )
+    cells = Cells(page.data, page.separator, bounds[:-1].ravel(), bounds[1:].ravel())
+    kinds = np.full(len(cells.before), cutting.FIGURES, np.int8)
+    first = page.data.take(cells.before + 1)
+    unsure = np.flatnonzero((first < ord("0")) | (first > ord("9")) | (cells.after == cells.before))
+    texts, which = cells[unsure].words(by_shape=True)
     meanings = {TEXT: cutting.WORDS, **dict.fromkeys(FIGURES, cutting.FIGURES)}
-    kinds = np.array([meanings.get(kind, 0) for kind in kinds_of(texts)], np.int8)[which].reshape(
-        -1, len(rows)
-    )
+    kinds[unsure] = np.array([meanings.get(kind, 0) for kind in kinds_of(texts)], np.int8)[which]
+    by_column = kinds.reshape(-1, len(rows))
     for fact in (cutting.FIGURES, cutting.WORDS):
-        facts[fact, rows] = (kinds == fact).sum(axis=0)
-    facts[cutting.LEAD, rows] = kinds[0]
+        facts[fact, rows] = (by_column == fact).sum(axis=0)
+    facts[cutting.LEAD, rows] = by_column[0]
     facts[cutting.FLAW, rows[facts[cutting.WORDS, rows] < 2]] &= ~cutting.PHRASE
 
 

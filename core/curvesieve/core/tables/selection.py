@@ -143,7 +143,8 @@ def note_skipped(rows: list[Row], selection: Selection, used: list[Row], body: B
     for row in within[:_ROWS_LISTED] if not block.columns else ():
         repeated = row.cells == names.cells
         reason = selection.reasons.get(row.number, "the header again" if repeated else "not a row of data")
-        doubtful = not repeated and any(map(str.isalnum, row.excerpt()))
+        is_remark = row.number > first and any(map(str.isalnum, row.excerpt()))
+        doubtful = not repeated and (is_remark or bool(row.pattern.figures))
         notes.add(
             f"{notes.at([row.number])} is skipped ({reason}): {quoted(row.excerpt(), 60)}.", doubtful=doubtful
         )

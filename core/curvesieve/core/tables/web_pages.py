@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from html.parser import HTMLParser
 
+from curvesieve.core.errors import InputError
 from curvesieve.core.progress import Progress
 from curvesieve.core.tables import limits
 from curvesieve.core.tables.rows import Row, make_row
@@ -26,7 +27,12 @@ def web_rows(pieces: Iterable[bytes], size: int, progress: Progress) -> list[Row
     for text in map(bytes.decode, pieces):
         for start in range(0, len(text), _STEP):
             progress.report(0.5 * min(1, (done + start) / size), "Reading the page")
-            page.feed(text[start : start + _STEP])
+            try:
+                page.feed(text[start : start + _STEP])
+            except AssertionError:  # That is how the parser objects to a stray `<![`.
+                raise InputError(
+                    "It is a web page with damaged markup. Open it in Excel and save it as xlsx."
+                ) from None
         done += len(text)
     page.handle_endtag("table")
     return list(with_merged_cells(page.rows, page.formats))
