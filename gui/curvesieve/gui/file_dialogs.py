@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-TABLES = "All files (*);;Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods)"
+TABLES = "All files (*);;Tables (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods *.htm *.html)"
 ANY = "All files (*)"
 
 

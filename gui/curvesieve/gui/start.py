@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from curvesieve.core.errors import InputError
+from curvesieve.core.process import prepare_process
 from curvesieve.gui.platform_check import missing_requirement
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    prepare_process()
     parser = argparse.ArgumentParser(prog="curvesieve", description="Find out which formula to trust.")
     parser.add_argument(
         "files", nargs="*", type=Path, metavar="FILE", help="a project, or data and formula files"

@@ -45,12 +45,15 @@ def run(args: argparse.Namespace) -> Output:
     suffix = suffix_of(args.to, TABLE_KINDS.values() if args.table else SUFFIXES)
     progress = terminal_progress()
     project, view = saved.saved_project(args)
-    name: str | None = None
-    notes: list[str] = []
+    name, notes = None, []
     if args.table == "data":
         write_table(args.to, data_cells(project), progress)
+    elif suffix in CODE_SUFFIXES:
+        analysis, row = saved.chosen_candidate(project, args.candidate, progress)
+        name, notes = row.name, list(write_code(args.to, hand_over(analysis, row)).notes)
     else:
-        name, notes = _write_results(args, suffix, analyse(project, progress), view, progress)
+        name = args.candidate
+        _write_results(args, suffix, analyse(project, progress), view, progress)
     return Output(
         lambda: {"file": args.to, "candidate": name, "notes": notes},
         lambda: "\n".join(map(printable, [*notes, f"Wrote {args.to}."])),
@@ -59,12 +62,8 @@ def run(args: argparse.Namespace) -> Output:
 
 def _write_results(
     args: argparse.Namespace, suffix: str, analysis: Analysis, view: View, progress: Progress
-) -> tuple[str | None, list[str]]:
-    """Give the name of the candidate, if it was only one, and what its user must know."""
+) -> None:
     rows = analysis.candidates if args.candidate is None else (analysis[args.candidate],)
-    if suffix in CODE_SUFFIXES:
-        row = saved.chosen_candidate(analysis, args.candidate)
-        return row.name, list(write_code(args.to, hand_over(analysis, row)).notes)
     if suffix == ".json":
         with replacing(args.to) as file:
             content = summary(replace(analysis, candidates=rows))
@@ -75,4 +74,3 @@ def _write_results(
         write_table(args.to, candidate_cells(analysis, rows), progress)
     else:
         write_workbook(args.to, analysis, view, rows, progress)
-    return args.candidate, []

@@ -10,6 +10,7 @@ from importlib import import_module
 
 from curvesieve.core.cli.output import strict_json
 from curvesieve.core.errors import InputError
+from curvesieve.core.process import prepare_process
 
 COMMANDS = {
     "table": "Show a data file as CurveSieve reads it.",
@@ -25,6 +26,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return the exit status: 0 if the job ran, 2 for unusable input."""
+    prepare_process()
     words = _join_formulas(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

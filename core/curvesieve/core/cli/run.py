@@ -3,10 +3,12 @@
 import argparse
 from dataclasses import replace
 
+from curvesieve.core.analysis.analyser import analyse
 from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.cli.analysis_output import analysis_output
 from curvesieve.core.cli.output import Output
 from curvesieve.core.errors import InputError
+from curvesieve.core.progress import Progress
 from curvesieve.core.project.file import open_project
 from curvesieve.core.project.project import Project
 from curvesieve.core.project.view import View
@@ -28,10 +30,14 @@ def saved_project(args: argparse.Namespace) -> tuple[Project, View]:
     return project.activating(column), replace(view, selected=())
 
 
-def chosen_candidate(analysis: Analysis, name: str | None) -> Assessment:
-    """The one named, or else the first recommended one."""
+def chosen_candidate(project: Project, name: str | None, progress: Progress) -> tuple[Analysis, Assessment]:
+    """The one named, which spares analysing the others, or else the first recommended one."""
+    if name is not None:
+        named = tuple(candidate for candidate in project.response.candidates if candidate.name == name)
+        project = project.with_response(replace(project.response, candidates=named))
+    analysis = analyse(project, progress)
     if chosen := analysis.best if name is None else analysis[name]:
-        return chosen
+        return analysis, chosen
     names = ", ".join(f"'{row.name}'" for row in analysis.candidates[:10]) or "none"
     raise InputError(f"No formula is recommended, so name one with --candidate. The project has: {names}.")
 

@@ -2,7 +2,6 @@
 
 import argparse
 
-from curvesieve.core.analysis.analyser import analyse
 from curvesieve.core.analysis.fields import cell_text
 from curvesieve.core.analysis.using import is_proven, predict, used_axes, value_at
 from curvesieve.core.cli import run as saved
@@ -36,9 +35,8 @@ def run(args: argparse.Namespace) -> Output:
     if bool(args.predict) != bool(args.to):
         raise InputError("--predict and --to go together.")
     progress, (project, _) = terminal_progress(), saved.saved_project(args)
-    analysis = analyse(project, progress)
-    row, y = saved.chosen_candidate(analysis, args.candidate), project.response.column
-    axes, table = used_axes(analysis, row), project.data.table
+    analysis, row = saved.chosen_candidate(project, args.candidate, progress)
+    axes, table, y = used_axes(analysis, row), project.data.table, project.response.column
     assert row.model
     at = {
         table.column(name).identifier: number(text, "--at")

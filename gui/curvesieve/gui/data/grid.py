@@ -85,8 +85,10 @@ class DataGrid(QWidget):
         self.view.selectRow(number)
 
     def selected_rows(self) -> Ints:
-        runs = [np.arange(block.top(), block.bottom() + 1) for block in selected_blocks(self.view)]
-        return np.unique(np.concatenate([np.zeros(0, np.int64), *runs]))
+        chosen = np.zeros(self.model.rowCount(), bool)
+        for block in selected_blocks(self.view):
+            chosen[block.top() : block.bottom() + 1] = True
+        return np.flatnonzero(chosen)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._find_outliers()
