@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import lsq_linear
 
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.fitting.equation import read_equation
@@ -52,3 +53,16 @@ def test_a_slope_that_fails_at_one_row_does_not_stop_the_descent():
     start = np.array([[1.0]])
     pose(prepared("sqrt(a*t)"), {"t": t}, np.sqrt(7 * t), t**0).descend(start, 30)
     assert start[0, 0] == pytest.approx(7)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_bounded_linear_constants_reach_the_constrained_optimum(seed):
+    random = np.random.default_rng(seed)
+    t, (low, high) = random.uniform(0, 2, 30), [(0, np.inf), (-0.5, 0.5), (0.1, 2)][seed % 3]
+    basis = np.c_[t**0, t, t**2, t**3, np.exp(-t), np.sqrt(t)]
+    y = basis @ random.normal(size=6) + random.normal(0, 0.05, 30)
+    tree = read_equation("a + b*t + c*t^2 + d*t^3 + f*exp(-t) + g*sqrt(t)", SCOPE).tree
+    curve = prepare_curve(tree, ["t"], [Constant(name, None, low, high) for name in "abcdfg"])
+    found = np.ones((1, 6))
+    pose(curve, {"t": t}, y, t**0).descend(found, 0)
+    assert found[0] == pytest.approx(lsq_linear(basis, y, (low, high), "bvls", tol=1e-14).x, abs=1e-7)

@@ -86,3 +86,8 @@ def test_unusable_requests_are_refused():
         solutions("x", 1, 0, 0)
     with pytest.raises(InputError, match="'w'"):
         solutions("x*w", 0, 1, 0)
+
+
+def test_a_value_at_a_hole_that_is_neared_very_slowly_is_not_passed_over():
+    lowest = extremes(formula_of("-1/ln(x)"), [Axis("x", 0, 0.5)]).minimum
+    assert (lowest.value, lowest.at, lowest.proven) == (0, {"x": 0}, False)

@@ -135,6 +135,7 @@ def test_findings_stay_few(text):
         ("x*ln(x) + z*ln(z)", ("undefined", "warning")), ("x*z/(x + z)", ("undefined", "warning")),
         ("sin(x*z)/(x*z)", ("undefined", "warning")), ("if(x > z, x, z + 1)", ("jump", "warning")),
         ("x*z/(x^2 + z^2)^2", ("pole", "fault")), ("pdiv(x, x - z)", ("jump", "fault")),
+        ("x + floor(x*z)", ("jump", "fault")), ("z - (x*z < 1)", ("jump", "fault")),
     ],
 )  # fmt: skip
 def test_two_inputs_are_proven_over_the_box(text, expected):

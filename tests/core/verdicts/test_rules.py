@@ -92,3 +92,9 @@ def test_rewriting_keeps_the_values():
     for tree in trees:
         rewritten = with_single_saturations(with_guards(tree))
         np.testing.assert_allclose(value(rewritten, inputs), value(tree, inputs), rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("rule", ["increasing", "convex"])
+def test_a_single_point_that_stands_apart_breaks_a_trend(rule):
+    text = "if(x == 0.5, 0.4, x)"
+    assert verdict_of(text, own_evidence(text, 0, 1), rule).findings[0].kind == "rule"

@@ -17,6 +17,8 @@ _Scratch = tuple[Floats, Floats, Floats, Bools]
 
 _DEPENDENT = 1e-12
 """A slope that differs from a mix of the earlier ones by less than this share of its size is redundant."""
+_PULLED = 1e-8
+"""A held constant is let go if it can take away more than this share of the residual."""
 _HELD = math.inf
 """The damping of a constant that must not move."""
 
@@ -48,7 +50,7 @@ def least_squares(
     `iterations` only that is done, and the code needs no slopes by the others. `bounds` has a row of lows
     and a row of highs. The descent stops when a step promises less than the share `tolerance` of the sum.
 
-    `triangle` has at least a row and a column per output. After any iterations it holds R of the QR
+    `triangle` has a row and a column per output. After any iterations it holds R of the QR
     factorisation of the weighted slopes and residuals at the answer.
 
     An iteration is O(points x (steps + constants^2)), and memory does not depend on the points. The sum
@@ -84,7 +86,7 @@ def least_squares(
         if linear and trial < math.inf:
             trial = _solve_linear(small, bounds, damping, spare, step)
             for k in range(linear):
-                numbers[slots[k]] = step[k]
+                numbers[slots[k]] = min(max(spare[-1, k], bounds[0, k]), bounds[1, k])
         for i in range(points if iteration == 1 else 0):
             energy += (rows[1][i] * rows[2][i]) * (rows[1][i] * rows[2][i])
         rounding = 1e-15 * math.sqrt(energy * squares) if iteration else 0.0
@@ -117,10 +119,8 @@ def least_squares(
         else:
             break
         for k in range(count):
-            downhill = 0.0
-            for i in range(k + 1):
-                downhill += triangle[i, k] * triangle[i, count]
-            blocked = best[k] >= bounds[1, k] if downhill > 0 else best[k] <= bounds[0, k]
+            is_bound = best[k] <= bounds[0, k] or best[k] >= bounds[1, k]
+            blocked = is_bound and _pull(triangle, k, best[k], bounds) == 0.0
             damping[k] = _HELD if blocked or _is_redundant(triangle, k) else math.sqrt(caution) * sizes[k]
         _damped_step(triangle, count, damping, spare, step)
         promised = squares - _misfit(triangle, count, step)
@@ -186,31 +186,55 @@ def _factorise(
 
 
 @subkernel
-def _solve_linear(triangle: Floats, bounds: Floats, damping: Floats, spare: Floats, values: Floats) -> float:
-    """Solve for the linear constants, holding each that leaves its bounds there; give the sum of squares."""
-    count = len(triangle) - 1
+def _solve_linear(triangle: Floats, bounds: Floats, damping: Floats, spare: Floats, step: Floats) -> float:
+    """Solve for the linear constants within their bounds, in the last row of `spare`; give the sum of squares.
+
+    They move towards the free optimum until one meets a bound and is held there. Where none does, a held one
+    that is pulled inwards is let go. The triangle's last column is always the residual at the present values.
+    """
+    count, values = len(triangle) - 1, spare[-1]
     for k in range(count):
         damping[k] = _HELD if _is_redundant(triangle, k) else 0.0
-    # The last row of `spare` keeps the held values, whose share moves over to the residuals.
-    held = len(spare) - 1
-    for k in range(count):
-        spare[held, k] = 0.0
-    while True:
-        _damped_step(triangle, count, damping, spare, values)
-        outside = -1
+        values[k], step[k] = 0.0, min(max(0.0, bounds[0, k]), bounds[1, k])
+    squares, has_met = _move(triangle, values, step, 1.0), False
+    for _ in range(4 * count + 1):
+        _damped_step(triangle, count, damping, spare, step)
+        share, stopped = 1.0, -1
         for k in range(count):
-            if values[k] + spare[held, k] < bounds[0, k] or values[k] + spare[held, k] > bounds[1, k]:
-                outside = k
-        if outside < 0:
+            room = bounds[int(step[k] > 0), k] - values[k]
+            if abs(room) < share * abs(step[k]):
+                share, stopped = abs(room / step[k]), k
+        squares = _move(triangle, values, step, share)
+        if stopped >= 0:
+            values[stopped], damping[stopped], has_met = bounds[int(step[stopped] > 0), stopped], _HELD, True
+            continue
+        freed, most = -1, _PULLED * math.sqrt(squares)
+        for k in range(count if has_met else 0):
+            pull = abs(_pull(triangle, k, values[k], bounds)) / math.sqrt(_dot_columns(triangle, k, k))
+            if damping[k] == _HELD and pull > most:
+                freed, most = k, pull
+        if freed < 0:
             break
-        value = min(max(values[outside], bounds[0, outside]), bounds[1, outside])
-        spare[held, outside], damping[outside] = value, _HELD
-        for i in range(outside + 1):
-            triangle[i, count] -= value * triangle[i, outside]
-    squares = _misfit(triangle, count, values)
-    for k in range(count):
-        values[k] += spare[held, k]
+        damping[freed] = 0.0
     return squares
+
+
+@subkernel
+def _move(triangle: Floats, values: Floats, step: Floats, share: float) -> float:
+    """Take a share of a step in linear constants, and give the sum of squares there."""
+    count = len(triangle) - 1
+    for k in range(count):
+        values[k] += share * step[k]
+        for i in range(k + 1):
+            triangle[i, count] -= triangle[i, k] * (share * step[k])
+    return _dot_columns(triangle, count, count)
+
+
+@subkernel
+def _pull(triangle: Floats, k: int, value: float, bounds: Floats) -> float:
+    """How steeply the misfit falls as a constant rises, or 0 if it falls only beyond the constant's bound."""
+    downhill = _dot_columns(triangle, k, len(triangle) - 1)
+    return 0.0 if (value >= bounds[1, k] if downhill > 0 else value <= bounds[0, k]) else downhill
 
 
 @subkernel
@@ -257,10 +281,16 @@ def _misfit(triangle: Floats, count: int, step: Floats) -> float:
 
 @subkernel
 def _is_redundant(triangle: Floats, column: int) -> bool:
+    length = math.sqrt(_dot_columns(triangle, column, column))
+    return bool(abs(triangle[column, column]) <= _DEPENDENT * length)
+
+
+@subkernel
+def _dot_columns(triangle: Floats, first: int, later: int) -> float:
     total = 0.0
-    for i in range(column + 1):
-        total += triangle[i, column] * triangle[i, column]
-    return bool(abs(triangle[column, column]) <= _DEPENDENT * math.sqrt(total))
+    for i in range(first + 1):
+        total += triangle[i, first] * triangle[i, later]
+    return total
 
 
 @inlined

@@ -194,10 +194,14 @@ class _Check:
             if flaw.axis != axis or flaw.nature not in ("jump", "step", "pole"):
                 continue
             before, after = sides(subject, flaw.line, axis, flaw.low, flaw.high)
-            ends = subject.along(flaw.line, axis, [flaw.low, flaw.high])[:, 3].tolist()
+            ends = subject.along(flaw.line, axis, [flaw.low, flaw.high, flaw.position])[:, 3].tolist()
             if flaw.nature == "pole" and not (before and after):
                 continue
-            size = (after.value if after else ends[1]) - (before.value if before else ends[0])
+            levels = [before.value if before else ends[0], after.value if after else ends[1]]
+            if level == 0 and flaw.has_values and np.isfinite(ends[2]):
+                levels.insert(1, ends[2])  # A single point can stand apart from both sides.
+            changes = [later - earlier for earlier, later in pairwise(levels) if later != earlier]
+            size = max(changes, key=abs if sign == 0 else lambda change: -sign * change, default=0.0)
             wrong = abs(size) if sign == 0 else -sign * size
             # A kink at the very end of the range bends nothing.
             inside = level == 0 or (before and after)

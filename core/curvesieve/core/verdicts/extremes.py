@@ -120,6 +120,11 @@ def _extreme(subject: Subject, proof: Survey, sign: int) -> Extreme | None:
     proven = lowest.value - lowest.bound <= allowed
     # With several inputs a survey ends at its first fault, and then nothing has been cut out.
     proven &= len(subject.free) > 1 or all(flaw.nature != "unresolved" for flaw in proof.flaws)
+    # A curve can near a hole so slowly, as 1/ln(x) does at 0, that what is cut out around it matters.
+    for hole in (flaw.point() for flaw in proof.flaws if flaw.nature == "hole"):
+        reached = float(subject.values(hole[:, np.newaxis])[0])
+        if -math.inf < sign * reached < sign * value - allowed:
+            point, value, proven = hole, reached, False
     return Extreme(value, subject.ranges.named(point), sign * min(lowest.bound, sign * value), proven)
 
 

@@ -10,7 +10,7 @@ from curvesieve.core.arrays import Floats
 from curvesieve.core.numerics.box_walks import next_suspect_cell
 from curvesieve.core.numerics.cells import DEPTH
 from curvesieve.core.numerics.enclosures import BLAME
-from curvesieve.core.numerics.intervals import FLAGS, TYPED_STEP
+from curvesieve.core.numerics.intervals import FLAGS, STEP, TYPED_STEP
 from curvesieve.core.verdicts.cancelling import without_holes
 from curvesieve.core.verdicts.flaws import Flaw, scan_line
 from curvesieve.core.verdicts.limits import approach
@@ -223,6 +223,10 @@ class _BoxSurvey:
             explained |= any(flaw.nature != "unresolved" for flaw in self.scan(line, axis))
             if self.is_settled():
                 return
+        if flags & STEP:
+            # In a corner of the box, as for floor(x*z) at 1 and 1, only the very edge jumps.
+            for corner in suspect.T:
+                self.scan(ranges.line(corner, axes[0]), axes[0])
         if flags & FLAGS == TYPED_STEP:
             self.mask &= ~TYPED_STEP
             self.doubtful |= self.most_faults is None
