@@ -3,20 +3,22 @@
 import time
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from scipy.optimize import curve_fit
+from scipy.optimize import curve_fit, least_squares
 from scipy.special import erf, erfc
 
 from curvesieve.core.fitting.constants import Constant
 from curvesieve.core.fitting.fit import fit
 from curvesieve.core.fitting.library import fit_library
-from curvesieve.core.fitting.optimum import SHORT_RUN
+from curvesieve.core.fitting.optimum import SHORT_RUN, settle
 from curvesieve.core.fitting.problem import Problem, pose, prepare_curve
 from curvesieve.core.formulas.printer import to_text
 from curvesieve.core.numerics.axis import Axis
+from curvesieve.core.progress import Progress
 from tests.benchmarks.timing import best_time, show
 from tests.validation.curves import CURVES, is_found, measure
 from tests.validation.nist import cases
@@ -38,6 +40,10 @@ def scipy_curve(model, columns, response, start, bounds=(-np.inf, np.inf)):
         return model(columns, *curve_fit(model, columns, response, start, bounds=bounds)[0])
     except (RuntimeError, ValueError):
         return np.full(len(response), np.nan)
+
+
+def scipy_least_squares(model, columns, response, start):
+    return least_squares(lambda values: model(columns, *values) - response, start)
 
 
 def nist():
@@ -127,21 +133,28 @@ def library():
 
 
 def long_tables():
-    show("rows", "fit without starts ms", "kernel from a near start ms", "scipy from that start ms")
-    show(*["---"] * 4)
-    for rows in (8, 24, 1000, 10_000, 1_000_000):
-        formula, sample, _, true = measure("Hill in molar", 0, rows=rows)
-        curve = prepare_curve(formula.tree, formula.inputs, [Constant(name) for name in true])
+    """The descent is what scipy does. A whole fit also looks for a better optimum than the start leads to."""
+    peers = "scipy curve_fit ms", "ratio", "scipy least_squares ms", "ratio"
+    show("curve", "rows", "descent from a near start ms", *peers, "whole fit from it ms", "without starts ms")
+    show(*["---"] * 9)
+    for name, rows in product(
+        ("Hill in molar", "Antoine in kelvin", "rate law"), (24, 10_000, 100_000, 1_000_000)
+    ):
+        formula, sample, _, true = measure(name, 0, rows=rows)
+        constants = [Constant(key, 1.05 * value) for key, value in true.items()]
+        curve = prepare_curve(formula.tree, formula.inputs, constants)
         problem = pose(curve, sample.inputs, sample.response, np.ones(rows))
-        start = 1.2 * np.array([true[name] for name in curve.names])
-        copies = max(1, 2000 // rows)
-        kernel = (
-            best_time(lambda p=problem, s=start, n=copies: p.descend(np.tile(s, (n, 1)), 50, 1e-8)) / copies
-        )
+        start = 1.05 * np.array([true[key] for key in curve.names])
+        ours = 1e3 * best_time(partial(settle, problem, start, Progress()))
         model = numpy_model(formula.text, formula.inputs, curve.names)
-        peer = best_time(partial(scipy_curve, model, problem.inputs, problem.response, start))
-        whole = best_time(partial(fit, formula, sample))
-        show(f"{rows:,}", 1e3 * whole, 1e3 * kernel, 1e3 * peer)
+        cells = []
+        for peer in (scipy_curve, scipy_least_squares):
+            theirs = 1e3 * best_time(partial(peer, model, problem.inputs, problem.response, start), budget=1)
+            cells += [theirs, theirs / ours]
+        wholes = [
+            1e3 * best_time(partial(fit, formula, sample, given), budget=1) for given in (constants, ())
+        ]
+        show(name, f"{rows:,}", ours, *cells, *wholes)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from curvesieve.core.importers.results import ImportOptions
 from curvesieve.core.tables.reading import read_table
 from curvesieve.core.verdicts.judge import judge
 from tests.benchmarks.timing import best_time, show
-from tests.naive.verdicts import certified_models, evidence_of, formula_of, planted
+from tests.naive.verdicts import certified_models, evidence_of, formula_of, hidden_spike, planted
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 OPERATORS = (
@@ -104,6 +104,7 @@ def main():
         cases = [(formula_of(plant.text), plant.evidence) for plant in plants]
         verdicts = tally(f"planted faults, {inputs} input{'s' * (inputs > 1)}", cases)
         placed.update(plant.is_found_by(verdict) for plant, verdict in zip(plants, verdicts, strict=True))
+    tally("broad spikes beside a sharper feature, 2 or 3 inputs", map(hidden_spike, range(600)))
     print(f"\nPlanted faults reported with the right kind and place: {placed[True]} of {placed.total()}")
     rng = np.random.default_rng(0)
     for inputs in (1, 10):

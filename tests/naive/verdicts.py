@@ -114,6 +114,22 @@ class Plant:
         return any(self.kind == "oscillation" or self.distance(fault.at) < 1e-4 for fault in faults)
 
 
+def hidden_spike(seed):
+    """A tall, broad spike in two or three inputs beside a sharper harmless feature, and data without it."""
+    rng = np.random.default_rng(seed)
+    names = ("x", "z", "w")[: 2 + seed % 2]
+    data = {name: rng.uniform(-0.5, 0.5, 200) for name in names}
+    decoys = "0.3*x*tanh(300*(x - z))", "0.01*sin(300*x)*sin(200*z)", "0.04*exp(-(x^2 + (z - 0.3)^2)/1e-8)"
+    base = " + ".join([*(str(rng.choice(BASES)).format(u=f"({n} + 0.5)") for n in names), rng.choice(decoys)])
+    response = values_of(base, data)
+    centre = rng.uniform(-0.25, 0.25, len(names)) * (seed % 3 > 0)
+    squares = " + ".join(f"({name} - {c})^2" for name, c in zip(names, centre, strict=True))
+    width, height = 10 ** rng.uniform(-2.3, -1.2), rng.choice([-1, 1]) * np.ptp(response)
+    form = rng.choice(["{h}*exp(-({s})/{w}^2)", "{h}/(1 + ({s})/{w}^2)", "if({s} < {w}^2, {h}, 0)"])
+    evidence = evidence_of(data, response, **dict.fromkeys(names, (-0.5, 0.5)))
+    return formula_of(f"{base} + {form.format(h=height, s=squares, w=width)}"), evidence
+
+
 def planted(seed, inputs=1):
     """A sound curve with one fault, from 1e-2 to 1e-9 of the range wide, and the data of the sound curve."""
     rng = np.random.default_rng(seed)

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from curvesieve.core.verdicts.judge import judge
 from curvesieve.core.verdicts.thresholds import Thresholds
-from tests.naive.verdicts import evidence_of, values_of, verdict_of
+from tests.naive.verdicts import evidence_of, hidden_spike, values_of, verdict_of
 
 X = np.linspace(0, 1, 11)
 
@@ -114,6 +115,10 @@ GRID = dict(zip("xz", np.reshape(np.meshgrid(*[np.linspace(-1, 1, 4)] * 2), (2, 
 )
 def test_a_spike_between_the_usual_lines_is_found_beside_sharper_features(spike):
     assert verdict_of(f"x + z + {spike}", evidence_of(GRID, GRID["x"] + GRID["z"])).status == "rejected"
+
+
+def test_no_broad_spike_is_missed():
+    assert [seed for seed in range(60) if judge(*hidden_spike(seed)).status != "rejected"] == []
 
 
 def test_a_peak_that_the_data_show_does_not_hide_a_lower_one_that_they_lack():

@@ -75,26 +75,28 @@ def settle(problem: Problem, start: Floats, progress: Progress) -> Optimum:
             return refined
         start = refined.values
     values = start[np.newaxis].copy()
-    # Short runs on long tables keep the job easy to stop.
-    burst = min(100, max(4, 3 * SPELL // problem.work))
+    is_long = len(problem) > 4 * FINAL_ROWS
+    # Short runs on long tables keep the job easy to stop, and soon show when more of them would not pay.
+    burst = min(15 if is_long else 100, max(4, 3 * SPELL // problem.work))
     # The share of the sum that is left to gain when the constants are 1e-4 standard errors off.
-    tolerance = 1e-8 / len(problem)
+    tolerance = max(1e-8 / len(problem), 1e-11 * is_long)
     before = math.inf
-    for _ in range(20):
+    for _ in range(60 if is_long else 20):
         progress.check()
         sums, triangle = problem.descend(values, burst, tolerance)
         squares = float(sums[0])
         if squares == math.inf:
             return Optimum(values[0], squares, triangle, False)
         level = triangle[-1, -1] ** 2 >= (1 - tolerance) * squares
-        if level and len(problem) > _POLISHED_ROWS:
-            return Optimum(values[0], squares, triangle, True)
         # Constants may run off along a valley for ever, while the curve has long stopped changing.
-        if converged := level or before - squares <= 1e-3 * squares / len(problem) or squares < 1e-20:
+        stalled = before - squares <= max(1e-3 / len(problem), 1e-6 * is_long) * squares
+        if converged := bool(level or stalled or squares < 1e-20):
             break
         before = squares
+    if is_long or (level and len(problem) > _POLISHED_ROWS):
+        return Optimum(values[0], squares, triangle, converged)
     sums, triangle = problem.descend(values, min(burst, 40), project=False)
-    return Optimum(values[0], float(sums[0]), triangle, bool(converged and sums[0] < math.inf))
+    return Optimum(values[0], float(sums[0]), triangle, converged and bool(sums[0] < math.inf))
 
 
 def share_a_basin(problem: Problem, one: Floats, other: Floats) -> bool:

@@ -18,7 +18,7 @@ from curvesieve.core.search.points import Measured, Points
 from curvesieve.core.search.probes import Probes
 from curvesieve.core.search.screening import left_out_squares
 from curvesieve.core.search.seeds import Recipe, catalogue, laws, library_forms, rate_laws
-from curvesieve.core.search.shapes import RARE_SCALES, SCALES, make_shapes
+from curvesieve.core.search.shapes import make_shapes
 from curvesieve.core.search.sketch import FREE, Sketch, leaf
 from curvesieve.core.search.trials import evaluate_sketches
 
@@ -27,8 +27,6 @@ Item = TypeVar("Item")
 BINS = 40
 """With more points than this, the catalogue is fitted to averages of neighbours."""
 MAX_REMEMBERED = 1_000_000
-BENT_INPUTS = 100
-"""So many inputs get peaks, steps and other profiles. Further ones only get powers."""
 
 
 class Explorer:
@@ -50,12 +48,9 @@ class Explorer:
         self._random = random = np.random.default_rng(options.seed)
         self._probes = Probes(points, axes, rules)
         self._varied = [i for i, values in enumerate(points.rows[0]) if np.ptp(values)]
-        bare = RARE_SCALES if len(self._varied) > 1 else ()
-        telling = points.most_telling(BENT_INPUTS)
+        alone = len(self._varied) == 1
         self._shapes = [
-            shape
-            for i in self._varied
-            for shape in make_shapes(axes[i], i, settings, options, random, bare if i in telling else SCALES)
+            s for i in self._varied for s in make_shapes(axes[i], i, settings, options, random, every=alone)
         ]
         # Two settings to spare let a misfit show; the smallest campaigns can afford only one.
         self._max_constants = settings - (1 if settings <= 4 else 2)

@@ -41,12 +41,6 @@ class Points:
         """The noise of a row, as the residuals of such a formula show it."""
         return max(math.sqrt((squares + self.scatter) / max(self.count - constants, 1)), 1e-12)
 
-    def most_telling(self, count: int) -> set[int]:
-        """The inputs that correlate best with the response."""
-        inputs, response = self.rows[0], self.rows[1]
-        strengths = np.abs((inputs * (response - response.mean())).sum(axis=1)) / inputs.std(axis=1)
-        return set(np.argsort(np.where(np.ptp(inputs, axis=1) > 0, -strengths, np.inf))[:count].tolist())
-
     def tempered(self, predicted: Floats) -> "Points":
         """The same points, with less weight on those that lie far off a fitted curve."""
         inputs, response, scales = self.rows

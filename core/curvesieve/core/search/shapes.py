@@ -1,7 +1,7 @@
 """The building blocks of formulas: small functions of one input, with start values on that input's scale."""
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -23,7 +23,6 @@ DRAWS = 128
 
 SCALES = ("x", "x^2", "sqrt(x)", "1/x", "ln(x)", "x^n")
 """Ways to measure an input. Each can be the `v` of any profile."""
-RARE_SCALES = ("x^2", "sqrt(x)", "x^n")
 POWERS = ("x^3", "1/x^2", "1/sqrt(x)")
 PROFILES = (
     "exp(k*v)",
@@ -75,14 +74,9 @@ class Shape:
 
 
 def make_shapes(
-    axis: Axis,
-    index: int,
-    settings: int,
-    options: SearchOptions,
-    random: np.random.Generator,
-    bare: Container[str],
+    axis: Axis, index: int, settings: int, options: SearchOptions, random: np.random.Generator, *, every: bool
 ) -> list[Shape]:
-    """The shapes of the input at `index`. The scales that are `bare` get no profiles."""
+    """The shapes of the input at `index`. Unless `every` is set, profiles lie on the commonest scales only."""
     shapes = []
     x = leaf(FIRST_INPUT - index, np.zeros(DRAWS))
     with np.errstate(all="ignore"):
@@ -96,7 +90,7 @@ def make_shapes(
                 continue
             inner, own = compose(scale, x=x, n=leaf(FREE, exponents)), int(scale == "x^n")
             shapes.append(Shape(inner, index, scale, "", own))
-            if scale in POWERS or scale in bare:
+            if scale in POWERS or (scale in ("x^2", "sqrt(x)", "x^n") and not every):
                 continue
             drawn = {name: leaf(FREE, starts) for name, starts in _draw(values, settings, random).items()}
             for profile in PROFILES:
