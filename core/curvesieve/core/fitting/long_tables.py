@@ -12,7 +12,7 @@ from curvesieve.core.progress import Progress, side_by_side
 _LEAST_SAMPLE, _SHARE = 500, 16
 _WITNESSES = 8
 """A sample must have about so many rows that respond to each constant, or it could lose a narrow peak."""
-_LEAST_PART = 4096
+_LEAST_PART, _WORTH_SHARING = 4096, 400_000
 _PASSES, _SETBACKS = 16, 2
 _CLOSE = 1e-6
 """The variances that are left to gain when the constants are a thousandth of a standard error off."""
@@ -37,7 +37,8 @@ def refine(problem: Problem, values: Floats, progress: Progress) -> Optimum:
 
     A step along a bent valley may overshoot, which the next one mends.
     """
-    parts = problem.parts(2 + min(20 * problem.work // SPELL, len(problem) // _LEAST_PART))
+    count = 2 + min(20 * problem.work // SPELL, len(problem) // _LEAST_PART)
+    parts = problem.parts(count) if problem.work > _WORTH_SHARING else [problem]
 
     def linearised(part: Problem) -> tuple[float, Floats]:
         progress.check()
