@@ -117,4 +117,4 @@ if __name__ == "__main__":
             try:
                 test_awkward_data_gives_results_or_plain_refusals(number, Path(scratch))
             except Exception:
-                print(f"Seed {number}: {traceback.format_exc(-2)}", flush=True)
+                print(f"Seed {number}: {traceback.format_exc(-4)}", flush=True)

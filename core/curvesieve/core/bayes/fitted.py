@@ -139,4 +139,7 @@ def _parameter(draws: Floats, mode: float) -> Parameter:
     low, high = np.quantile(draws, INTERVAL).tolist()
     # Measured from one of the draws, a fixed parameter has no deviation at all.
     offsets = draws - draws[0]
-    return Parameter(float(draws[0] + offsets.mean()), float(offsets.std()), low, high, mode, draws)
+    unit = float(np.abs(offsets).max()) or 1.0  # The squares of a huge factor would overflow.
+    return Parameter(
+        float(draws[0] + offsets.mean()), unit * float((offsets / unit).std()), low, high, mode, draws
+    )

@@ -136,7 +136,7 @@ def _default_priors(best: Fit, constants: list[Constant], sigma: float, spread: 
         problem, values = best.solution.problem.thinned(2000), best.solution.values
         names, linear = problem.curve.names, problem.curve.linear
         slopes = problem.curve.slopes(problem.columns(), values)[1]
-        lengths = np.linalg.norm(slopes, axis=1)
+        lengths = np.hypot.reduce(slopes, axis=1)
         seen = np.where(lengths > 0, lengths, np.inf)
         # The change of each constant that moves the curve by the spread of the response.
         reach = dict(zip(names, (spread * math.sqrt(len(problem)) / seen).tolist(), strict=True))
