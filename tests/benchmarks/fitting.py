@@ -89,7 +89,7 @@ def library_starts(sample, axis):
         return descend(problem, starts, iterations, *rest, **options)
 
     with patch.object(Problem, "descend", spy):
-        fit_library(sample, axis)
+        list(fit_library(sample, axis))
     return [
         (numpy_model(to_text(c.tree), [axis.name], c.names), c.bounds, starts) for c, starts in jobs.items()
     ]
@@ -122,13 +122,13 @@ def library():
     for name in ("Antoine in kelvin", "Planck"):
         formula, sample, *_ = measure(name, 0, rows=24)
         axis = Axis(formula.inputs[0], 0, 1)
-        ours = min(processor_time(partial(fit_library, sample, axis)) for _ in range(5))
+        ours = min(processor_time(partial(list, fit_library(sample, axis))) for _ in range(5))
         jobs, columns = library_starts(sample, axis), np.array(list(sample.inputs.values()))
         peers = []
         for bounded in (True, False):
             peer = processor_time(partial(scipy_loop, jobs, columns, sample.response, bounded))
             peers += [peer, peer / ours]
-        applying = sum(entry.fit is not None for entry in fit_library(sample, axis))
+        applying = sum(found is not None for found in fit_library(sample, axis))
         show(name, applying, ours, sum(len(starts) for *_, starts in jobs), *peers)
 
 

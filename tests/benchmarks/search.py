@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curvesieve.core.analysis.finding_formulas import study_of
+from curvesieve.core.analysis.analyser import Analyser
 from curvesieve.core.api import find_formulas, project_for
 from curvesieve.core.numerics.evaluator import evaluate
 from curvesieve.core.numerics.program import assemble
@@ -129,7 +129,7 @@ def rows():
         ({"a": a, "b": b, "c": c}, 1.3 * a * np.exp(-2.2 / b)),
     ):
         project = project_for({**inputs, "y": truth + random.normal(0, 0.05, len(a))}, "y", x=list(inputs))
-        study = study_of(project)
+        study = Analyser().study(project)
         start = time.perf_counter()
         found = search(study.rows.train, study.evidence, study.grid.axes)
         show(", ".join(inputs), time.perf_counter() - start, f"`{found.formulas[0].text}`")

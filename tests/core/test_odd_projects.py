@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 from curvesieve.core import InputError, analyse
+from curvesieve.core.analysis.analyser import Analyser
 from curvesieve.core.analysis.bayes_case import accepting_best, fit_bayes
 from curvesieve.core.analysis.finding_formulas import library_candidates, refitted, rounded, search_for
 from curvesieve.core.analysis.using import used_axes
@@ -90,9 +91,9 @@ def features(rng, folder):
         yield from (partial(solve, formula, axis, {"x": 1.0, "z": 0.0}, 2.0) for axis in axes[:1])
         yield from (partial(derive, row, analysis.study) for derive in (refitted, rounded))
         yield lambda row=row: write_code(folder / "formula.c", hand_over(analysis, row))
-    yield partial(search_for, project, progress)
+    yield partial(search_for, project, Analyser(), progress)
     if rng.random() < 0.3:
-        yield partial(library_candidates, project, progress)
+        yield partial(library_candidates, project, Analyser(), progress)
     models = [{"model": "linear"}, {"model": "spline"}, {"model": "logistic", "class_condition": "y > 2"}]
     bayesian = with_bayes(project, **pick(rng, [*models, {"model": "formula", "formula": "a*x^b"}]))
     yield lambda: fit_bayes(accepting_best(bayesian)[0] if rng.random() < 0.3 else bayesian)

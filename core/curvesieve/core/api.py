@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from curvesieve.core.analysis.analyser import analyse
+from curvesieve.core.analysis.analyser import Analyser, analyse
 from curvesieve.core.analysis.finding_formulas import library_candidates, search_for, with_found
 from curvesieve.core.analysis.results import Analysis
 from curvesieve.core.bayes.setup import BayesRule, BayesSetup
@@ -97,9 +97,12 @@ def fit(
     project = project_for(
         dataset, y, to_be_fitted(_candidates(formulas), constants, dataset.table), **options
     )
+    analyser = Analyser()
     if library:
-        project = project.with_response(project.response.adding(library_candidates(project, Progress())[0]))
-    return analyse(project)
+        project = project.with_response(
+            project.response.adding(library_candidates(project, analyser, Progress())[0])
+        )
+    return analyser.analyse(project)
 
 
 def find_formulas(
@@ -117,7 +120,8 @@ def find_formulas(
     project = replace(
         project, settings=replace(project.settings, search=SearchOptions(seconds, evaluations, seed))
     )
-    return analyse(with_found(project, search_for(project, Progress()))[0])
+    analyser = Analyser()
+    return analyser.analyse(with_found(project, search_for(project, analyser, Progress()))[0])
 
 
 def bayes_fit(

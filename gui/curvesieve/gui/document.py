@@ -45,7 +45,7 @@ class Document(QObject):
         self.problem = ""
         """Why there is no analysis."""
         self.job = Job(self)
-        self._analyser = Analyser()
+        self.analyser = Analyser()
         self._to_reveal: Project | None = None
         self._unfinished: Analysis | None = None
         # Most analyses finish at once, and showing their empty rows first would only flicker.
@@ -128,7 +128,7 @@ class Document(QObject):
         self.project_changed.emit()
 
     def _analyse(self) -> None:
-        project, analyser = self.project, self._analyser
+        project, analyser = self.project, self.analyser
         self._patience.stop()
         self.job.start(lambda progress: analyser.analyse(project, progress), self._show)
 

@@ -2,7 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, repeat
 
@@ -13,6 +14,7 @@ from curvesieve.core.analysis.results import Analysis, Assessment, Study
 from curvesieve.core.analysis.standings import rank_all, recommend_among
 from curvesieve.core.analysis.weighing import weigh
 from curvesieve.core.analysis.worksheet import Worksheet
+from curvesieve.core.fitting.fit import FEW_ROWS
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.progress import CORES, Progress, in_parallel
 from curvesieve.core.project.candidates import scope_of
@@ -50,15 +52,16 @@ class Analyser:
         """Those of the candidates removed last, by what was typed, so that bringing them back costs nothing."""
         self._last: Analysis | None = None
 
-    def branch(self) -> "Analyser":
-        """Another, for another thread, that starts from what is known about the rows."""
+    @contextmanager
+    def aside(self) -> Iterator["Analyser"]:
+        """Another, for trying formulas out on any thread. Neither repeats what the other has worked out."""
         other = Analyser()
         other._shared.update((column, sheet.copy()) for column, sheet in self._shared.copy().items())
-        return other
-
-    def take_over(self, branch: "Analyser") -> None:
-        """Use the results of a branch that has finished, should its candidates be added here."""
-        self._spare = _by_formula(sheet for sheets in branch._sheets.values() for sheet in sheets.values())
+        yield other
+        for column, sheet in other._shared.items():
+            self._shared.setdefault(column, sheet)
+        for sheets in other._sheets.values():
+            self._spare = _by_formula(sheets.values())
 
     def analyse(self, project: Project, progress: Progress | None = None) -> Analysis:
         """As the function `analyse`. Unfinished analyses go to `progress.partial` along the way."""
@@ -78,7 +81,7 @@ class Analyser:
                     rows[index] = stage(rows[index], sheets[index], study, quiet)
                 return batch
 
-            size = min(len(pending) // (4 * CORES) + 1, 16)
+            size = min(len(pending) // (16 * CORES) + 1, 16)
             batches = [pending[start : start + size] for start in range(0, len(pending), size)]
             reported = time.monotonic()
             for count, _ in enumerate((in_parallel if together and batches[1:] else map)(work, batches), 1):
@@ -91,13 +94,10 @@ class Analyser:
             return Analysis(project, study, tuple(rows))
 
         quiet = progress.silent()
-        # Reading is pure Python, which threads only slow down; fitting is not.
-        run(
-            prepare,
-            "Reading formulas",
-            any(rows[i].candidate.constants is not None for i in pending),
-            unfinished,
-        )
+        # Reading is pure Python, which threads only slow down; so is most of a fit to a few rows.
+        is_fitting = any(rows[i].candidate.constants is not None for i in pending)
+        label = "Fitting formulas" if is_fitting else "Reading formulas"
+        run(prepare, label, is_fitting and len(study.rows.train) > FEW_ROWS, unfinished)
         progress.partial(unfinished())
         run(score, "Scoring formulas", True, unfinished)
         ranks = rank_all(rows, study.grid.points)

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
-from curvesieve.core.analysis.analyser import analyse
-from curvesieve.core.analysis.results import Assessment, Study
+from curvesieve.core.analysis.analyser import Analyser
+from curvesieve.core.analysis.results import Analysis, Assessment, Study
 from curvesieve.core.errors import InputError
-from curvesieve.core.fitting.library import fit_library
+from curvesieve.core.fitting.library import adapt, forms, objection
 from curvesieve.core.fitting.refit import free_constants, round_constants
 from curvesieve.core.progress import Progress
 from curvesieve.core.project.project import Project
@@ -19,41 +20,54 @@ SHOWN = 4
 """So many of a batch of new candidates are drawn at first."""
 
 
-def study_of(project: Project) -> Study:
-    """The rows, ranges, weights and rules of the active response."""
-    return analyse(project.with_response(replace(project.response, candidates=()))).study
-
-
 def library_candidates(
-    project: Project, progress: Progress, along: str = ""
+    project: Project, analyser: Analyser, progress: Progress, along: str = ""
 ) -> tuple[list[Candidate], list[str]]:
-    """The library's forms that fit along one input, by default the first, and why the others do not."""
-    study, known = study_of(project), {candidate.text for candidate in project.response.candidates}
-    axes = study.grid.axes
-    if not axes:
-        raise InputError("The equation library needs an input. Choose one first (--x).")
-    axis = next((axis for axis in axes if axis.name == along), axes[0])
-    results = fit_library(study.rows.train, axis, study.weighing.weights, progress, study.scope.columns)
-    if not any(result.fit for result in results):
-        raise InputError(f"No form of the library could be fitted. {results[0].reason}")
-    candidates = [
-        Candidate(
-            result.text,
-            result.name,
-            constants=tuple(replace(c, start=result.fit.constants[c.name].value) for c in result.constants),
-            note=result.remark,
-        )
-        for result in results
-        if result.fit and result.text not in known
-    ]
-    return candidates, [
-        f"{result.name} does not apply. {result.reason}" for result in results if not result.fit
+    """The library's forms that fit along one input, best first, and why the others do not.
+
+    The input is by default the first. `analyser` keeps the results for when the candidates are added.
+    """
+    tried, reasons = [], {}
+    with analyser.aside() as other:
+        study = other.study(project)
+        if not (axes := study.grid.axes):
+            raise InputError("The equation library needs an input. Choose one first (--x).")
+        axis = next((axis for axis in axes if axis.name == along), axes[0])
+        for form in forms():
+            try:
+                formula, bounds = adapt(form, axis, study.rows.train, study.scope.columns)
+                tried.append(Candidate(formula.text, form.name, constants=bounds, note=form.remark))
+            except InputError as error:
+                reasons[form.name] = str(error)
+        response = replace(project.response, candidates=()).adding(tried)
+        quick = replace(project.settings, recurrence=False, cross_validation=False)
+        analysis = other.analyse(replace(project.with_response(response), settings=quick), progress)
+    for row in analysis.candidates:
+        fit = row.model and row.model.fit
+        reasons[row.name] = objection(fit, row.candidate.constants or ()) if fit else str(row.error)
+    if all(reasons.values()):
+        raise InputError(f"No form of the library could be fitted. {reasons[forms()[0].name]}")
+    known = {candidate.text for candidate in project.response.candidates}
+    rows = [row for row in analysis.candidates if not reasons[row.name] and row.candidate.text not in known]
+    rows.sort(key=partial(_merit, analysis))
+    return [replace(row.candidate, visible=place < SHOWN) for place, row in enumerate(rows)], [
+        f"{form.name} does not apply. {reasons[form.name]}" for form in forms() if reasons[form.name]
     ]
 
 
-def search_for(project: Project, progress: Progress) -> Found:
+def _merit(analysis: Analysis, row: Assessment) -> tuple[bool, bool, float]:
+    length = row.parsimony.description_length if row.parsimony else math.nan
+    return (
+        row.name not in analysis.recommended,
+        row.status != "accepted",
+        length if length == length else math.inf,
+    )
+
+
+def search_for(project: Project, analyser: Analyser, progress: Progress) -> Found:
     """Search with the project's options. Formulas are fitted and chosen on the training rows alone."""
-    study = study_of(project)
+    with analyser.aside() as other:
+        study = other.study(project)
     rows, axes, weighing = study.rows, study.grid.axes, study.weighing
     if not axes:
         raise InputError("A search needs an input. Choose one first (--x).")
@@ -79,24 +93,6 @@ def with_found(
         Candidate(text, next(names), visible=place < SHOWN) for place, text in enumerate(texts)
     )
     return project.with_response(longer), longer.candidates[len(response.candidates) :]
-
-
-def screened(project: Project, candidates: Sequence[Candidate], progress: Progress) -> list[Candidate]:
-    """Those candidates that work on this data, best first, with only the best few visible."""
-    response = replace(project.response, candidates=()).adding(candidates)
-    quick = replace(project.settings, recurrence=False, cross_validation=False)
-    analysis = analyse(replace(project.with_response(response), settings=quick), progress)
-
-    def merit(row: Assessment) -> tuple[bool, bool, float]:
-        length = row.parsimony.description_length if row.parsimony else math.nan
-        return (
-            row.name not in analysis.recommended,
-            row.status != "accepted",
-            length if length == length else math.inf,
-        )
-
-    rows = sorted((row for row in analysis.candidates if not row.error), key=merit)
-    return [replace(row.candidate, visible=place < SHOWN) for place, row in enumerate(rows)]
 
 
 def refitted(row: Assessment, study: Study) -> Candidate:

@@ -1,18 +1,16 @@
 """A chosen formula put to work on inputs that were not measured."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from curvesieve.core.analysis.fields import Cell
 from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.arrays import Bools, Floats
 from curvesieve.core.errors import InputError
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.numerics.evaluator import evaluate
-from curvesieve.core.tables.dates import format_date
-from curvesieve.core.tables.table import Column, Table
+from curvesieve.core.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +22,6 @@ class Predictions:
     values: Floats
     outside: Bools
     is_proven: bool
-
-    def cells(self) -> Iterator[list[Cell]]:
-        """A header, then the table's rows with the prediction and how far it can be trusted."""
-        yield [*(column.label for column in self.table.columns), self.label, "Check"]
-        inside = "within the proven range" if self.is_proven else "not proven"
-        checks = np.where(np.isfinite(self.values), np.where(self.outside, 1, 0), 2).tolist()
-        words = inside, "OUTSIDE the proven range" if self.is_proven else "OUTSIDE the range", "no value"
-        for *cells, check in zip(*map(_cells, self.table.columns), self.values.tolist(), checks, strict=True):
-            yield [*cells, words[check]]
 
 
 def used_axes(analysis: Analysis, row: Assessment) -> tuple[Axis, ...]:
@@ -74,10 +63,3 @@ def predict(analysis: Analysis, row: Assessment, table: Table) -> Predictions:
     return Predictions(
         table, f"Predicted {analysis.study.rows.response.label}", values, outside, is_proven(row)
     )
-
-
-def _cells(column: Column) -> list[Cell]:
-    values = column.values.tolist()
-    if column.kind == "datetime":
-        return [format_date(value) for value in values]
-    return [value if value == value else None for value in values]

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from curvesieve.core.analysis.analyser import analyse
+from curvesieve.core.analysis.analyser import Analyser, analyse
 from curvesieve.core.kernels import KERNELS
 from curvesieve.core.metrics.entropy import entropies
 from curvesieve.core.metrics.recurrence import recurrence, recurrence_image
@@ -60,7 +60,7 @@ def compile_later_work() -> None:
     reading.prepare()
     analyse(_project(Candidate("sin(x*z)/(x - z)"), inputs=("x", "z")))
     settings = replace(project.settings, search=SearchOptions(evaluations=2000))
-    search_for(replace(project, settings=settings), Progress())
+    search_for(replace(project, settings=settings), Analyser(), Progress())
     entropies(noise, 2)
     recurrence(noise)
     recurrence_image(noise)

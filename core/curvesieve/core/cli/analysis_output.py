@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 
-from curvesieve.core.analysis.analyser import analyse
+from curvesieve.core.analysis.analyser import Analyser
 from curvesieve.core.analysis.fields import (
     MAIN_FIELDS,
     RECURRENCE_FIELDS,
@@ -34,9 +34,11 @@ def terminal_progress() -> Progress:
     return Progress(report)
 
 
-def analysis_output(project: Project, notes: Sequence[str] = (), save: str | None = None) -> Output:
+def analysis_output(
+    project: Project, notes: Sequence[str] = (), save: str | None = None, analyser: Analyser | None = None
+) -> Output:
     """Analyse the project, and save it if asked. `notes` come from importing or searching for the formulas."""
-    analysis = analyse(project, terminal_progress())
+    analysis = (analyser or Analyser()).analyse(project, terminal_progress())
     if save:
         from curvesieve.core.project.file import save_project
 

@@ -4,6 +4,7 @@ import argparse
 import math
 from dataclasses import replace
 
+from curvesieve.core.analysis.analyser import Analyser
 from curvesieve.core.analysis.finding_formulas import library_candidates
 from curvesieve.core.cli.analysis_output import analysis_output, terminal_progress
 from curvesieve.core.cli.formula_options import add_formula_options, read_formulas
@@ -54,11 +55,11 @@ def run(args: argparse.Namespace) -> Output:
     project = read_project(args, data, candidates, imported.definitions)
     if args.refit:
         project = with_free_numbers(project)
-    notes = [*imported.warnings, *imported.notes]
+    notes, analyser = [*imported.warnings, *imported.notes], Analyser()
     if args.library:
-        forms, skipped = library_candidates(project, terminal_progress())
+        forms, skipped = library_candidates(project, analyser, terminal_progress())
         project, notes = project.with_response(project.response.adding(forms)), notes + skipped
-    return analysis_output(project, notes, args.save)
+    return analysis_output(project, notes, args.save, analyser)
 
 
 def read_constants(args: argparse.Namespace) -> tuple[Constant, ...]:

@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 
+from curvesieve.core.analysis.analyser import Analyser
 from curvesieve.core.analysis.finding_formulas import search_for, with_found
 from curvesieve.core.cli.analysis_output import analysis_output, terminal_progress
 from curvesieve.core.cli.formula_options import add_formula_options, read_formulas
@@ -46,7 +47,8 @@ def run(args: argparse.Namespace) -> Output:
     imported = read_formulas(args, data.table, data.table.column(args.y).identifier, data.is_train)
     project = read_project(args, data, from_import(imported.formulas), imported.definitions)
     project = replace(project, settings=replace(project.settings, search=options))
-    found = search_for(project, terminal_progress())
+    analyser = Analyser()
+    found = search_for(project, analyser, terminal_progress())
     return analysis_output(
-        with_found(project, found)[0], imported.warnings + imported.notes + found.notes, args.save
+        with_found(project, found)[0], imported.warnings + imported.notes + found.notes, args.save, analyser
     )

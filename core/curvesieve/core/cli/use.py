@@ -11,6 +11,7 @@ from curvesieve.core.cli.project_options import number, pairs
 from curvesieve.core.errors import InputError
 from curvesieve.core.export.cells import write_table
 from curvesieve.core.export.plain_text import printable
+from curvesieve.core.export.value_tables import prediction_cells
 from curvesieve.core.tables.reading import read_table
 from curvesieve.core.verdicts.extremes import extremes, solve
 
@@ -57,7 +58,7 @@ def run(args: argparse.Namespace) -> Output:
     if args.target is not None:
         if len(open_axes) != 1:
             raise InputError("--target needs --at for all of the formula's inputs but one.")
-        solutions = solve(row.model.formula, open_axes[0], at, args.target)
+        solutions = solve(row.model.formula, open_axes[0], at, args.target, progress)
         result["solutions"] = {"input": open_axes[0].name, **vars(solutions)}
         values = ", ".join(f"{value:.8g}" for value in solutions.values) or "none found"
         lines += [f"{y} = {args.target:g} at {open_axes[0].name}: {values}", solutions.note]
@@ -71,7 +72,7 @@ def run(args: argparse.Namespace) -> Output:
         )
     if args.predict:
         made = predict(analysis, row, read_table(args.predict))
-        write_table(args.to, made.cells(), progress)
+        write_table(args.to, prediction_cells(made), progress)
         result["rows_outside"] = int(made.outside.sum())
         lines.append(f"Wrote {args.to}. Rows outside the range: {made.outside.sum():,}.")
     return Output(lambda: result, lambda: "\n".join(printable(line) for line in lines if line))

@@ -1,4 +1,4 @@
-"""The measurements and the dense curves as cells, made a stretch at a time."""
+"""The measurements, predictions and dense curves as cells, made a stretch at a time."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from curvesieve.core.analysis.fields import Cell
 from curvesieve.core.analysis.results import Analysis, Assessment
+from curvesieve.core.analysis.using import Predictions
 from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.errors import InputError
 from curvesieve.core.export.columns import Columns, Date, Stretch
@@ -59,6 +60,27 @@ def data_cells(project: Project, rows: Ints | None = None, sections: Sequence[in
             for part in parts
         ),
         len(rows),
+    )
+
+
+def prediction_cells(made: Predictions) -> Columns:
+    """A table of inputs with the prediction for each row, and how far it can be trusted."""
+    table, proven = made.table, "proven " * made.is_proven
+    inside = "within the proven range" if made.is_proven else "not proven"
+    words = np.array([inside, f"OUTSIDE the {proven}range", "no value"], object)
+    checks = words[np.where(np.isfinite(made.values), made.outside, 2)]
+    parts = (slice(start, start + _STRETCH) for start in range(0, table.rows, _STRETCH))
+    return Columns(
+        [*(column.label for column in table.columns), made.label, "Check"],
+        (
+            [
+                *(stretch_of(c, c.values[part]) for c in table.columns),
+                made.values[part],
+                checks[part].tolist(),
+            ]
+            for part in parts
+        ),
+        table.rows,
     )
 
 

@@ -30,6 +30,8 @@ from curvesieve.core.progress import Progress
 
 MAX_CONSTANTS = 200
 KEPT_ROWS = 20_000
+FEW_ROWS = 100
+"""On so few, most of a fit's time goes to Python, and threads would only wait for each other."""
 MAX_SECOND_OPINION = 12
 """With more nonlinear constants than this, a search has little chance against the user's own starts."""
 

@@ -9,7 +9,6 @@ from curvesieve.core.formulas.tree import FormulaError
 
 MAX_LENGTH = 100_000
 
-RAISED = SUPERSCRIPTS
 _LOWER = str.maketrans(superscript("-0123456789"), "-0123456789")
 NAME = rf"[^\W\d{SUPERSCRIPTS}][^\W{SUPERSCRIPTS}]*"
 NUMBER = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+−]?[0-9]++)?"

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Container
 
-from curvesieve.core.formulas.tokens import RAISED, Token, tokenise
+from curvesieve.core.digits import SUPERSCRIPTS
+from curvesieve.core.formulas.tokens import Token, tokenise
 from curvesieve.core.formulas.tree import FormulaError
 
-_FLATTEN = str.maketrans(RAISED + "⁻−–,", "0123456789---.")
+_FLATTEN = str.maketrans(SUPERSCRIPTS + "⁻−–,", "0123456789---.")
 # Excel writes a number's exponent with a capital, so a small `e` is the exponential function.
 _NUMBER = r"[0-9]++(?:\.[0-9]++)?+(?:E[-+][0-9]++)?+"
 _TERM = re.compile(

@@ -27,7 +27,8 @@ class Probes:
         self._names, self._slack = [axis.name for axis in axes], 1e-9 * np.ptp(response)
         self.axes, random = axes, np.random.default_rng(0)
         if len(axes) == 1:
-            measured = Axis("", float(inputs.min()), float(inputs.max()), axes[0].logarithmic)
+            low, high = float(inputs.min()), float(inputs.max())
+            measured = Axis("", low, high, axes[0].logarithmic and low > 0)
             blocks = [measured.grid(CURVE)[np.newaxis], axes[0].grid(_LINE)[np.newaxis]]
             scales = np.exp(np.interp(blocks[0][0], inputs[0], np.log(scales)))
         else:

@@ -1,18 +1,15 @@
 """The formulas that a search begins with: every small one for one input, and the classic laws for several."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
 from curvesieve.core.arrays import Floats
-from curvesieve.core.fitting.fit import Fit
 from curvesieve.core.fitting.least_squares import Rows
-from curvesieve.core.fitting.library import LibraryFit, fit_library
+from curvesieve.core.fitting.library import fit_library
 from curvesieve.core.numerics.axis import Axis
-from curvesieve.core.progress import Cancelled, Progress
 from curvesieve.core.search.options import SearchOptions
 from curvesieve.core.search.points import Measured
 from curvesieve.core.search.shapes import DRAWS, Shape, allows
@@ -72,17 +69,12 @@ def library_forms(
     measured: Measured, axis: Axis, options: SearchOptions, is_late: Callable[[], bool]
 ) -> list[Sketch]:
     """The forms of the equation library that fit along an input and keep to the operators, as time allows."""
-    fits: list[Fit] = []
-
-    def keep(result: object) -> None:
-        if isinstance(result, LibraryFit) and result.fit and options.allows(result.fit.formula.tree):
-            fits.append(result.fit)
+    fits, chosen = [], measured.choose(LIBRARY_ROWS)
+    for found in fit_library(measured.sample.take(chosen), axis, measured.weights[chosen]):
+        if found and options.allows(found.formula.tree):
+            fits.append(found)
         if is_late():
-            progress.cancel()
-
-    progress, chosen = Progress(on_partial=keep), measured.choose(LIBRARY_ROWS)
-    with suppress(Cancelled):
-        fit_library(measured.sample.take(chosen), axis, measured.weights[chosen], progress)
+            break
     return [from_tree(f.formula.tree, measured.names, [c.value for c in f.constants.values()]) for f in fits]
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from curvesieve.core.metrics.accuracy import Accuracy
 from curvesieve.core.metrics.description_length import Parsimony
@@ -13,8 +14,7 @@ INDISTINCT = 3.0
 """Description lengths within this many nats, odds of 20 to 1, are more than the data can tell apart."""
 
 
-@dataclass(frozen=True)
-class Contender:
+class Contender(NamedTuple):
     """An accepted formula with its training accuracy."""
 
     name: str

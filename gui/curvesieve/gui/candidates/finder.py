@@ -5,8 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QSpinBox, QWidget
 
-from curvesieve.core.analysis.finding_formulas import library_candidates, screened, search_for, with_found
-from curvesieve.core.progress import Progress
+from curvesieve.core.analysis.finding_formulas import library_candidates, search_for, with_found
 from curvesieve.core.project.response import Candidate
 from curvesieve.core.search.options import OPERATORS, SIZES, SearchOptions
 from curvesieve.core.search.search import Found
@@ -40,27 +39,23 @@ class Finder(QObject):
 
     def try_library(self) -> None:
         document = self._document
-        project, along = document.project, document.view.along
+        project, analyser, along = document.project, document.analyser, document.view.along
 
-        def work(progress: Progress) -> tuple[list[Candidate], int]:
-            fitted, skipped = library_candidates(project, progress, along)
-            return screened(project, fitted, progress), len(skipped)
-
-        def add(result: tuple[list[Candidate], int]) -> None:
+        def add(result: tuple[list[Candidate], list[str]]) -> None:
             candidates, skipped = result
             present = document.project.activating(project.response.column)
             present = present.with_response(present.response.adding(candidates))
             document.edit("Try the library", replace(present, active=document.project.active))
             document.select_best()
             document.announced.emit(
-                f"Added {len(candidates)} fitted forms, best first; {skipped} do not apply."
+                f"Added {len(candidates)} fitted forms, best first; {len(skipped)} do not apply."
             )
 
         document.look(selected=(), bayes=False)
-        self.library_job.start(work, add)
+        self.library_job.start(lambda progress: library_candidates(project, analyser, progress, along), add)
 
     def search(self) -> None:
-        project = self._document.project
+        project, analyser = self._document.project, self._document.analyser
         self._column, self._streamed, self._gesture = project.response.column, (), object()
 
         def finish(found: Found) -> None:
@@ -69,7 +64,7 @@ class Finder(QObject):
             self._document.announced.emit(" ".join([f"Formulas found: {len(self._streamed)}.", *found.notes]))
 
         self._document.look(selected=(), bayes=False)
-        self.search_job.start(lambda progress: search_for(project, progress), finish)
+        self.search_job.start(lambda progress: search_for(project, analyser, progress), finish)
 
     def _stream(self, found: Found) -> None:
         document = self._document

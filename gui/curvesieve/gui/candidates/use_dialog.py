@@ -13,6 +13,7 @@ from curvesieve.core.analysis.results import Analysis, Assessment
 from curvesieve.core.analysis.using import Predictions, is_proven, predict, used_axes, value_at
 from curvesieve.core.errors import InputError
 from curvesieve.core.export.cells import TABLE_KINDS, write_table
+from curvesieve.core.export.value_tables import prediction_cells
 from curvesieve.core.tables.dates import format_date
 from curvesieve.core.tables.table import Table
 from curvesieve.core.verdicts.extremes import Extremes, Solutions, extremes, solve
@@ -128,7 +129,7 @@ class UseDialog(QDialog):
             self.solutions.say(f"{'; '.join(places) + more or none}\n{found.note}".strip())
 
         del held[axis.name]
-        self.jobs[1].start(lambda _: solve(formula, axis, held, target), show)
+        self.jobs[1].start(lambda progress: solve(formula, axis, held, target, progress), show)
 
     def _choose_table(self) -> None:
         choose_file(self, "Table of inputs", TABLES, lambda path: self._opener.open(path, self._predict))
@@ -143,7 +144,7 @@ class UseDialog(QDialog):
 
             def write(path: Path) -> None:
                 self.jobs[2].start(
-                    lambda progress: write_table(path, made.cells(), progress),
+                    lambda progress: write_table(path, prediction_cells(made), progress),
                     lambda _: self.saved.say(f"{counts} Saved as {path.name}."),
                 )
 
