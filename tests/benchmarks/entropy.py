@@ -75,7 +75,7 @@ def compare(name, points, m, limit=PEER_SECONDS):
 
 def growth(name, m):
     series = [sample(name, points) for points in (3_501, 35_001, 350_001, 3_500_001)]
-    times = np.array([best_time(partial(entropies, values, m), repeats=10, budget=0.5) for values in series])
+    times = np.array([best_time(partial(entropies, values, m), repeats=10, budget=3) for values in series])
     tracemalloc.start()
     entropies(series[-1], m)
     peak = tracemalloc.get_traced_memory()[1] / len(series[-1])

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, partial
 from threading import Event
 from typing import TypeVar
 
@@ -91,15 +91,18 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     The caller does every item that the pool has not begun. So this never waits behind other work,
     and may be used inside `in_parallel`.
     """
-    offered = [_pool().submit(work, item) for item in items[1:]]
+    # A cancelled future stays in the pool's queue for a while, and must not keep the work's arrays alive.
+    tasks = [partial(work, item) for item in items]
+    offered = [_pool().submit(lambda place: tasks[place](), place) for place in range(1, len(tasks))]
     try:
-        results = [work(item) for item in items[:1]]
-        for item, future in zip(items[1:], offered, strict=True):
-            results.append(work(item) if future.cancel() else future.result())
+        results = [task() for task in tasks[:1]]
+        for task, future in zip(tasks[1:], offered, strict=True):
+            results.append(task() if future.cancel() else future.result())
         return results
     finally:
         # Work that is still running after an error could write to arrays that the caller goes on to reuse.
         wait([future for future in offered if not future.cancel()])
+        tasks.clear()
 
 
 def in_shares(work: Callable[[slice], Result], size: int, least: int) -> list[Result]:

@@ -5,7 +5,9 @@ import numpy as np
 from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.kernels import inlined, kernel
 from curvesieve.core.metrics.machine_words import unsigned
+from curvesieve.core.metrics.point_sets import SHARE
 from curvesieve.core.metrics.scratch import scratch
+from curvesieve.core.progress import in_shares
 
 
 def sort_into(values: Floats, few_runs: bool, ascending: Floats) -> Ints:
@@ -20,8 +22,10 @@ def sort_into(values: Floats, few_runs: bool, ascending: Floats) -> Ints:
     order = scratch("order", np.int64, size)
     _pack(values.view(np.int64), mask, order)
     order.sort()
+    bits, gathered = values.view(np.int64), ascending.view(np.int64)
+    in_shares(lambda part: _gather(bits, mask, order[part], gathered[part]), size, SHARE)
     groups, keys = scratch("ring", np.int32, size // 2, 2), scratch("windows", np.int64, size)
-    n_groups, n_keys = _unpack(values.view(np.int64), mask, order, ascending.view(np.int64), groups, keys)
+    n_groups, n_keys = _unpack(mask, order, gathered, groups, keys)
     keys[:n_keys].sort()
     _reorder(values, mask, groups[:n_groups], keys, order, ascending)
     return order
@@ -40,16 +44,18 @@ def _pack(bits: Ints, mask: int, order: Ints) -> None:
 
 
 @kernel
-def _unpack(
-    bits: Ints, mask: int, order: Ints, ascending: Ints, groups: Ints32, keys: Ints
-) -> tuple[int, int]:
-    """Gather the values, and list each group of ranks that is out of order because only the lost bits differ.
+def _gather(bits: Ints, mask: int, order: Ints, ascending: Ints) -> None:
+    for rank in range(len(order)):
+        ascending[rank] = bits[unsigned(order[rank] & mask)]
+
+
+@kernel
+def _unpack(mask: int, order: Ints, ascending: Ints, groups: Ints32, keys: Ints) -> tuple[int, int]:
+    """Leave the bare indices, and list each group of ranks that is out of order because only the lost bits differ.
 
     A key orders by group, then by those bits. Its remainder by the size of the group is the present place.
     """
     size = len(order)
-    for rank in range(size):
-        ascending[rank] = bits[unsigned(order[rank] & mask)]
     n_groups, n_keys, rank = 0, 0, 1
     while rank < size:
         if _ordered(ascending[unsigned(rank)]) < _ordered(ascending[unsigned(rank - 1)]):

@@ -12,6 +12,7 @@ from curvesieve.core.kernels import kernel
 from curvesieve.core.metrics.machine_words import unsigned
 from curvesieve.core.metrics.plane_sweep import count_in_rectangles
 from curvesieve.core.metrics.point_sets import (
+    SHARE,
     SMALL_SET,
     add_at,
     count_in_small_set,
@@ -20,7 +21,7 @@ from curvesieve.core.metrics.point_sets import (
     size_of,
 )
 from curvesieve.core.metrics.scratch import scratch
-from curvesieve.core.progress import Progress, side_by_side
+from curvesieve.core.progress import Progress, in_shares, side_by_side
 
 _WORTH_A_CORE = 10_000
 """Boxes in a half."""
@@ -31,10 +32,13 @@ def count_in_cuboids(points: Ints32, boxes: Ints32, counts: Ints32, progress: Pr
     if size_of(points) <= SMALL_SET:
         count_in_small_set(points, boxes, counts)
         return
-    standing = boxes.repeat(2, axis=0)
-    standing[::2, 5] = boxes[:, 4]
-    standing[:, 4] = 0
-    found = _count_standing(points, standing, np.zeros_like(standing), progress)
+    standing, spare = np.empty((2, 2 * len(boxes), 6), np.int32)
+    in_shares(
+        lambda part: _stand(boxes[part], standing[2 * part.start :], spare[2 * part.start :]),
+        len(boxes),
+        SHARE,
+    )
+    found = _count_standing(points, standing, spare, progress)
     np.subtract(found[1::2], found[::2], out=counts)
 
 
@@ -68,6 +72,16 @@ def _count_standing(points: Ints32, boxes: Ints32, spare: Ints32, progress: Prog
         for branch in branches:
             descend(branch)
     return counts
+
+
+@kernel
+def _stand(boxes: Ints32, standing: Ints32, spare: Ints32) -> None:
+    """For each box, the two that stand on the floor and reach its bottom and its top."""
+    for row in range(2 * len(boxes)):
+        for edge in range(4):
+            standing[row, edge] = boxes[row >> 1, edge]
+        standing[row, 4] = spare[row, 4] = 0
+        standing[row, 5] = boxes[row >> 1, 4 + (row & 1)]
 
 
 @kernel

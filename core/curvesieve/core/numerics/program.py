@@ -37,13 +37,24 @@ class Program:
 
 def assemble(tree: Node, inputs: Sequence[str], parameters: Sequence[str] = ()) -> Program:
     """Flatten a tree. Repeated parts share a step, and nothing else is simplified."""
-    steps: list[tuple[int, int, int, int]] = [(INPUT, i, i, i) for i in range(len(inputs))]
-    steps += [(PARAMETER, 0, 0, 0)] * len(parameters)
-    origins: list[Node] = [Name(name) for name in (*inputs, *parameters)]
-    numbers = [0.0] * len(steps)
-    shared: dict[object, int] = {}
+    named = {name: i for i, name in enumerate((*inputs, *parameters))}
+    made = _Assembly(inputs, parameters)
+    result = made.flatten(tree, named, None)
+    code = np.fromiter(chain.from_iterable(made.steps), np.int32, 4 * len(made.steps)).reshape(-1, 4)
+    return Program(
+        code, np.array(made.numbers, float), result, tuple(inputs), tuple(parameters), tuple(made.origins)
+    )
 
-    def flatten(tree: Node, named: Mapping[str, int], origin: Node | None) -> int:
+
+class _Assembly:
+    def __init__(self, inputs: Sequence[str], parameters: Sequence[str]) -> None:
+        self.steps = [(INPUT, i, i, i) for i in range(len(inputs))] + [(PARAMETER, 0, 0, 0)] * len(parameters)
+        self.origins: list[Node] = [Name(name) for name in (*inputs, *parameters)]
+        self.numbers = [0.0] * len(self.steps)
+        self.shared: dict[object, int] = {}
+
+    def flatten(self, tree: Node, named: Mapping[str, int], origin: Node | None) -> int:
+        steps, numbers, origins, shared = self.steps, self.numbers, self.origins, self.shared
         done: dict[Node, int] = {}
         for node in walk(tree):
             key: object
@@ -56,7 +67,7 @@ def assemble(tree: Node, inputs: Sequence[str], parameters: Sequence[str] = ()) 
                 assert type(node) is Call
                 if node.function in _COMPOUNDS:
                     slots = dict(zip("abc", map(done.__getitem__, node.arguments), strict=False))
-                    done[node] = flatten(template(_COMPOUNDS[node.function]), slots, origin or node)
+                    done[node] = self.flatten(template(_COMPOUNDS[node.function]), slots, origin or node)
                     continue
                 a, b, c, *_ = node.arguments * 3
                 key = step = OPCODES[node.function], done[a], done[b], done[c]
@@ -67,7 +78,3 @@ def assemble(tree: Node, inputs: Sequence[str], parameters: Sequence[str] = ()) 
                 numbers.append(number)
                 origins.append(origin or node)
         return done[tree]
-
-    result = flatten(tree, {name: i for i, name in enumerate((*inputs, *parameters))}, None)
-    code = np.fromiter(chain.from_iterable(steps), np.int32, 4 * len(steps)).reshape(-1, 4)
-    return Program(code, np.array(numbers, float), result, tuple(inputs), tuple(parameters), tuple(origins))
