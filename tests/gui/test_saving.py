@@ -1,4 +1,5 @@
 import shutil
+import weakref
 
 from PySide6.QtWidgets import QMessageBox
 
@@ -56,3 +57,13 @@ def test_an_unexpected_error_shows_its_details_and_the_work_survives(user, capsy
     assert isinstance(user.dialog, QMessageBox)
     assert "<b>odd</b>" in user.dialog.detailedText()
     assert user.window.saving.copy.exists()
+
+
+def test_a_closed_project_is_freed_without_waiting_for_a_collection(user):
+    user.open_example()
+    user.tab("Data")
+    user.menu("View", "Bayesian fit")
+    data = weakref.ref(user.document.project.data)
+    user.menu("File", "Close project")
+    user.wait()
+    assert data() is None

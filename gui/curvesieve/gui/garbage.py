@@ -8,10 +8,12 @@ import gc
 import platform
 import time
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
 
-_YOUNG_EVERY, _ALL_EVERY, _SOON = 40, 10_000, 300
+from curvesieve.gui.jobs import Job
+
+_YOUNG_EVERY, _ALL_EVERY = 40, 10_000
 """Milliseconds."""
 _QUICK = 0.04
 """Seconds; a full collection that would take longer waits for a moment when nobody is looking."""
@@ -56,6 +58,14 @@ def release_memory() -> None:
         _GLIBC.malloc_trim(0)
 
 
-def release_memory_soon() -> None:
-    """For a closed project, which its widgets hold in cycles until they are deleted."""
-    QTimer.singleShot(_SOON, release_memory)
+def discard(widget: QWidget) -> None:
+    """Delete a widget, and free the data in it at once. Its parts refer to each other, so that data would
+    otherwise wait for a full collection. Jobs are left whole for the work that is still ending."""
+    parts = [part for part in (widget, *widget.findChildren(QObject)) if not isinstance(part, Job)]
+
+    def let_go() -> None:
+        for attributes in map(vars, parts):
+            attributes.update(dict.fromkeys(attributes))
+
+    widget.destroyed.connect(lambda: QTimer.singleShot(0, let_go))
+    widget.deleteLater()

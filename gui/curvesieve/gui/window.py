@@ -21,7 +21,7 @@ from curvesieve.gui.dialogs import ask, tell
 from curvesieve.gui.document import Document, attempt
 from curvesieve.gui.exporting.exports import Exports
 from curvesieve.gui.file_dialogs import TABLES, choose_file
-from curvesieve.gui.garbage import release_memory_soon
+from curvesieve.gui.garbage import discard
 from curvesieve.gui.importing.opening import TableOpener, TakeTable, holds_formulas
 from curvesieve.gui.jobs import Job
 from curvesieve.gui.menus import Menus
@@ -225,8 +225,7 @@ class MainWindow(QMainWindow):
             self.saving.close()
             self.bench.close()
             self.pages.removeWidget(self.bench)
-            self.bench.deleteLater()
-            release_memory_soon()
+            discard(self.bench)
         self.bench = self.saving = self.exports = None
         self._refresh()
 
