@@ -2,7 +2,7 @@ import csv
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QSlider
 
 from curvesieve.gui.controls import Card
 
@@ -115,7 +115,7 @@ def two_inputs(user):
 def test_several_inputs_get_slices_with_sliders_and_a_contour_map(user):
     user.type(user.bench.bar.field, "a*b")
     assert user.curves()["f1"].exact(2) == 6
-    ((slider, _),) = user.bench.plots.sliders.controls.values()
+    (slider,) = user.bench.plots.sliders.findChildren(QSlider)
     slider.setValue(slider.maximum())
     user.wait()
     assert user.curves()["f1"].exact(2) == 10

@@ -9,7 +9,7 @@ import pytest
 
 from curvesieve.core.errors import InputError
 from curvesieve.core.tables.building import table_from_columns
-from curvesieve.core.tables.dates import format_date, parse_date
+from curvesieve.core.tables.dates import format_date, format_dates, parse_date
 from curvesieve.core.tables.names import identifier, split_header
 from curvesieve.core.tables.numbers import EITHER, parse_number, read_number
 from curvesieve.core.tables.text import decode
@@ -165,3 +165,10 @@ def test_a_chosen_encoding_wins_and_binary_data_is_refused():
         decode(bytes(range(256)))
     with pytest.raises(InputError, match="no encoding called"):
         decode(b"x", "base64")
+
+
+def test_many_dates_are_written_as_single_ones_are():
+    days = np.random.default_rng(0).uniform(-1000, 60_000, 600)
+    odd = [math.nan, 0, 365.99, 1e9, 2_958_465.5]
+    days = np.concatenate([days, days.round(), (days * 1440).round() / 1440, odd])
+    assert format_dates(days) == [format_date(value) for value in days]

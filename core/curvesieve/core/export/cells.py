@@ -4,7 +4,10 @@ import io
 import math
 import re
 from pathlib import Path
+from types import NoneType
 from typing import TextIO
+
+import numpy as np
 
 from curvesieve.core.analysis.fields import UNDEFINED, Cell
 from curvesieve.core.arrays import Floats
@@ -12,7 +15,7 @@ from curvesieve.core.export.columns import Cells, Columns, Date, number_words
 from curvesieve.core.export.sheets import Sheet, write_sheets
 from curvesieve.core.files import replacing, suffix_of
 from curvesieve.core.progress import Progress
-from curvesieve.core.tables.dates import format_date
+from curvesieve.core.tables.dates import format_date, format_dates
 
 TABLE_KINDS = {"Excel workbook": ".xlsx", "CSV": ".csv"}
 
@@ -57,6 +60,8 @@ def _write_delimited(
         return '"' + word.replace('"', '""') + '"' if needs_quotes(word) else word
 
     def words(column: Floats | list[Cell]) -> list[str]:
+        if isinstance(column, list) and set(map(type, column)) - {NoneType} == {Date}:
+            return format_dates(np.array(column, float))
         if isinstance(column, list):
             known = {cell: quoted(cell) for cell in set(column)}
             return [known[cell] for cell in column]

@@ -1,7 +1,8 @@
 """A formula as a picture."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from threading import Lock
+from typing import Any
 
 from curvesieve.core.formulas.latex import equation_terms, name_latex
 from curvesieve.core.formulas.tree import Node, size
@@ -28,9 +29,24 @@ def typeset(response: str, tree: Node, colour: str, width: float, digits: int | 
 
 @lru_cache(256)
 def _set(latex: str, colour: str) -> tuple[bytes, float]:
-    import ziamath
-
     with _one_at_a_time:
-        ziamath.config.svg2 = False  # Qt cannot draw SVG 2's shared symbols.
-        picture = ziamath.Latex(latex, size=16, color=colour)
+        picture = _ziamath().Latex(latex, size=16, color=colour)
         return picture.svg().encode(), picture.getsize()[0]
+
+
+@cache
+def _ziamath() -> Any:
+    """The library, which is slow to import, set up for our use."""
+    import ziamath
+    from ziamath.nodes.mrow import Mrow
+
+    ziamath.config.svg2 = False  # Qt cannot draw SVG 2's shared symbols.
+    measure = Mrow._get_height_nostretch
+
+    def measure_once(row: Mrow, line: Any, **options: Any) -> tuple[float, float]:
+        """Each row is set twice, first for the height of its brackets, so each level of nesting would double
+        the time. Within such a first pass no bracket is stretched, and that height is not needed."""
+        return (0.0, 0.0) if options.get("nostretch") else measure(row, line, **options)
+
+    Mrow._get_height_nostretch = measure_once  # type: ignore[method-assign, assignment]
+    return ziamath

@@ -187,6 +187,19 @@ def parse_date(text: str, order: DateOrder | None = None) -> float:
     return readings.pop()
 
 
+def format_dates(days: Floats) -> list[str]:
+    """`format_date` of each value, several times faster."""
+    is_usual = (days >= 366) & (days < 2_958_465)
+    moments = np.datetime64(EPOCH, "ms") + np.round(np.where(is_usual, days, 0) * 86_400_000).astype(np.int64)
+    texts = [
+        text.removesuffix(".000").removesuffix("T00:00:00")
+        for text in np.datetime_as_string(moments).tolist()
+    ]
+    for place in np.flatnonzero(~is_usual):
+        texts[place] = format_date(days[place])
+    return texts
+
+
 def format_date(days: float) -> str:
     """The value as ISO text, or as a time if it lies within a year of zero; empty for NaN."""
     if not -693_000 < days < 2_958_466:  # The years 1 to 9999.

@@ -27,6 +27,8 @@ _PAGE = QSizeF(794, 1123)
 _BODY = QRectF(64, 60, 666, 990)
 _PLOT = QSizeF(_BODY.width(), 282)
 _EQUATION_SCALE = 0.85
+_NO_OUTLINE = b'stroke="black" stroke-opacity="0" stroke-dasharray="0.001 100000" '
+"""Given no outline, Qt draws a hairline around each letter in a PDF. A solid invisible one swells the file."""
 
 
 def write_report(
@@ -92,8 +94,7 @@ def _laid_out(report: Report) -> tuple[QTextDocument, list[tuple[Plot | QSvgRend
         if isinstance(block, Plot):
             pictures.append((block, _PLOT))
         else:
-            # Without an invisible outline, Qt gives each letter a hairline in a PDF, which makes it bold.
-            line = QSvgRenderer(block.svg.replace(b"<svg ", b'<svg stroke="black" stroke-opacity="0" ', 1))
+            line = QSvgRenderer(block.svg.replace(b"<svg ", b"<svg " + _NO_OUTLINE, 1))
             size = line.viewBoxF().size()
             pictures.append((line, size * min(_EQUATION_SCALE, _BODY.width() / size.width())))
         gap, height = 14 if isinstance(block, Plot) else 4, pictures[-1][1].height()
@@ -109,6 +110,8 @@ def _laid_out(report: Report) -> tuple[QTextDocument, list[tuple[Plot | QSvgRend
     document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("blank"), blank)
     document.setPageSize(_BODY.size())
     blocks = _blocks(document)
+    for reached in blocks[::50]:  # Qt holds the GIL while it lays out, so that is done a little at a time.
+        document.documentLayout().blockBoundingRect(reached)
     _keep_together(document, blocks)
     places = [_top(document, block) for block in blocks if _is_picture(block)]
     return document, [
