@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtTest import QTest
 
-from curvesieve.gui.controls import Card
+from curvesieve.gui.cards import Card
 from tests.gui.user import scripted_user
 
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QSlider
 
-from curvesieve.gui.controls import Card
+from curvesieve.gui.cards import Card
 
 
 def verdicts(user):

@@ -1,15 +1,13 @@
 """The line on top that says which formula to trust."""
 
-from PySide6.QtWidgets import QFrame
-
-from curvesieve.gui.controls import Message, row, set_tone
+from curvesieve.gui.cards import Notice
+from curvesieve.gui.controls import Message, row
 from curvesieve.gui.document import Document
 
 
-class Banner(QFrame):
+class Banner(Notice):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.setObjectName("banner")
         self.document = document
         self.sentence = Message("")
         font = self.sentence.font()
@@ -34,4 +32,4 @@ class Banner(QFrame):
         else:
             text, tone = recommendation.sentence, "good" if recommendation.names else "warning"
         self.sentence.say(text)
-        set_tone(self, tone)
+        self.set_tone(tone)

@@ -10,12 +10,11 @@ from PySide6.QtCore import (
     QItemSelectionRange,
     QObject,
     QSignalBlocker,
-    QSize,
     Qt,
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
+from PySide6.QtGui import QAction, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -27,7 +26,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QPushButton,
-    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -36,7 +34,7 @@ from PySide6.QtWidgets import (
 from curvesieve.core.errors import InputError
 from curvesieve.core.tables.dates import format_date, parse_date
 from curvesieve.core.tables.numbers import parse_number
-from curvesieve.gui.theme import icon
+from curvesieve.gui.theme import TONES, icon
 
 Made = TypeVar("Made", bound=QObject)
 Item = QWidget | QLayout | None
@@ -71,16 +69,18 @@ def ignore_selection(header: QHeaderView) -> None:
     header.setSelectionModel(QItemSelectionModel(header.model(), header))
 
 
-def set_tone(widget: QWidget, tone: str) -> None:
-    if widget.property("tone") != tone:
-        widget.setProperty("tone", tone)
-        widget.style().polish(widget)
+def set_tone(text: QLabel, tone: str) -> None:
+    """`tone` is `heading`, one of the `TONES`, or empty."""
+    text.setForegroundRole(TONES.get(tone, QPalette.ColorRole.WindowText))
+    font = text.font()
+    if font.bold() != (tone == "heading"):
+        font.setBold(tone == "heading")
+        text.setFont(font)
 
 
 def label(text: str = "", tone: str = "", wrap: bool = False, hint: str = "") -> QLabel:
-    """`tone` is `heading`, `muted`, `good`, `warning` or `fault`."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    made.setProperty("tone", tone)
+    set_tone(made, tone)
     made.setToolTip(tip(hint))
     return made
 
@@ -90,7 +90,7 @@ class Message(QLabel):
 
     def __init__(self, tone: str = "fault") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.setProperty("tone", tone)
+        set_tone(self, tone)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setMinimumWidth(1)
         self.hide()
@@ -177,33 +177,6 @@ def clear(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
-
-
-class Card(QPushButton):
-    """A button with a heading and wrapped text."""
-
-    def __init__(
-        self, heading: str, text: str, clicked: Callable[[], object], tone: str = "", hint: str = ""
-    ) -> None:
-        super().__init__(autoDefault=False)
-        self.setObjectName("card")
-        self.setAccessibleName(f"{heading}. {text}")
-        self.setToolTip(tip(hint))
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        title = label(heading, tone, wrap=True)
-        font = title.font()
-        font.setBold(True)
-        title.setFont(font)
-        self._body = column(
-            title, *([label(text, "" if tone else "muted", wrap=True)] if text else []), margin=7
-        )
-        self._body.setSpacing(2)
-        self.setLayout(self._body)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.clicked.connect(lambda: clicked())
-
-    def sizeHint(self) -> QSize:
-        return self._body.sizeHint()
 
 
 class Choice(QComboBox):

@@ -13,6 +13,13 @@ from curvesieve.core.figures.figure import Ink
 from curvesieve.resources import FOLDER
 
 THEMES = ("System", "Light", "Dark")
+TONES = {
+    "muted": QPalette.ColorRole.PlaceholderText,
+    "good": QPalette.ColorRole.LinkVisited,
+    "warning": QPalette.ColorRole.Midlight,
+    "fault": QPalette.ColorRole.BrightText,
+}
+"""Spare roles of a label's palette. A style sheet for the application would double the time to build a page."""
 
 
 @dataclass(frozen=True)
@@ -78,27 +85,15 @@ def apply_theme(choice: str) -> None:
     for each in inks["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, each, theme.colour("muted", 0.7))
     app.setPalette(palette)
-    app.setStyleSheet(_style_sheet(theme))
+    labels, boxes = QPalette(palette), QPalette(palette)
+    for tone, each in TONES.items():
+        labels.setColor(each, theme.colour(tone))
+    # Fusion draws a check box's edge in a darker window colour, which on a dark theme cannot be seen.
+    boxes.setColor(role.Window, theme.colour("muted") if theme is DARK else theme.colour("line"))
+    checkable = dict.fromkeys(("QCheckBox", "QListWidget", "CandidateTable"), boxes)
+    for kind, own in {"QLabel": labels, **checkable}.items():
+        app.setPalette(own, kind)  # type: ignore[arg-type]
     themes.changed.emit()
-
-
-def _style_sheet(theme: Theme) -> str:
-    tones = "".join(
-        f'QLabel[tone="{tone}"] {{ color: {getattr(theme, tone)}; }}'
-        f'QFrame#banner[tone="{tone}"] {{ background: {theme.colour(tone, 0.13).name()};'
-        f" border-left: 4px solid {getattr(theme, tone)}; }}"
-        for tone in ("muted", "good", "warning", "fault")
-    )
-    return f"""{tones}
-        QLabel[tone="heading"] {{ font-weight: 600; }}
-        QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
-            width: 11px; height: 11px; border: 1px solid {theme.colour("muted", 0.7).name()}; background: {theme.paper};
-        }}
-        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
-        QToolBar {{ border: none; spacing: 2px; padding: 2px 4px; }}
-        QPushButton#card {{ background: {theme.paper}; border: 1px solid {theme.line}; border-radius: 6px; }}
-        QPushButton#card:hover, QPushButton#card:focus {{ border-color: {theme.accent}; }}
-    """
 
 
 @cache

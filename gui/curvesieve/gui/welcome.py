@@ -7,11 +7,12 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from curvesieve.core import bayes_examples, examples
 from curvesieve.core.project.project import Project
-from curvesieve.gui.controls import Card, button, caption, clear, column, configured, label, panel, row
+from curvesieve.gui.cards import Card
+from curvesieve.gui.controls import button, caption, clear, column, configured, label, panel, row, tip
 from curvesieve.resources import FOLDER
 
 
@@ -95,7 +96,6 @@ class Welcome(QWidget):
             text = self.fontMetrics().elidedText(
                 f"{path.name}   ·   {path.parent}", Qt.TextElideMode.ElideMiddle, 640
             )
-            entry = button(caption(text), partial(self.file_chosen.emit, path), str(path))
-            entry.setFlat(True)
-            entry.setStyleSheet("text-align: left; padding: 4px")
+            entry = configured(QToolButton(autoRaise=True), text=caption(text), toolTip=tip(str(path)))
+            entry.clicked.connect(lambda _=False, path=path: self.file_chosen.emit(path))
             self._recent.addWidget(entry)

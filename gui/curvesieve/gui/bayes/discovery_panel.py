@@ -11,7 +11,8 @@ from curvesieve.core.discovery.discover import check_grammar
 from curvesieve.core.discovery.kinds import KINDS, kind_named
 from curvesieve.gui.bayes.card_list import CardList
 from curvesieve.gui.bayes.session import Session
-from curvesieve.gui.controls import Card, Choice, button, column, configured, panel, row, small_button
+from curvesieve.gui.cards import Card
+from curvesieve.gui.controls import Choice, button, column, configured, panel, row, small_button
 from curvesieve.gui.dialogs import FormDialog
 
 

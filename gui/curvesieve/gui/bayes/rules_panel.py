@@ -10,8 +10,8 @@ from curvesieve.core.bayes.setup import CONFIDENCES, BayesRule
 from curvesieve.core.project.bayes_edits import curves_of, with_edited_rule
 from curvesieve.gui.bayes.card_list import CardList
 from curvesieve.gui.bayes.session import Session
+from curvesieve.gui.cards import Card
 from curvesieve.gui.controls import (
-    Card,
     Choice,
     button,
     column,

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QTabWidget, QWidget
 
 from curvesieve.core.analysis.bayes_tables import recommendation
 from curvesieve.gui.bayes.discovery_panel import DiscoveryPanel
@@ -11,7 +11,8 @@ from curvesieve.gui.bayes.plot_pair import PlotPair
 from curvesieve.gui.bayes.result_tables import ResultTables
 from curvesieve.gui.bayes.rules_panel import RulesPanel
 from curvesieve.gui.bayes.session import Session
-from curvesieve.gui.controls import Message, button, column, configured, panel, row, set_tone
+from curvesieve.gui.cards import Notice
+from curvesieve.gui.controls import Message, button, column, configured, panel, row
 from curvesieve.gui.data.sources import Sources
 from curvesieve.gui.document import Document
 from curvesieve.gui.jobs import Job
@@ -21,12 +22,11 @@ from curvesieve.gui.setup.ranges import Ranges
 from curvesieve.gui.setup.rows import RowPickers
 
 
-class Verdict(QFrame):
+class Verdict(Notice):
     """The line on top: which fit to use and why, or the progress, with the button that starts a fit."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setObjectName("banner")
         self.session, self.sentence = session, Message("")
         self.bar = configured(
             QProgressBar(textVisible=False, maximum=1000), maximumWidth=200, maximumHeight=14
@@ -61,7 +61,7 @@ class Verdict(QFrame):
                 "muted",
             )
         self.sentence.say(text)
-        set_tone(self, tone)
+        self.set_tone(tone)
         self.bar.setValue(self.bar.value() if session.busy else 0)
         self.bar.setVisible(session.busy)
         self.cancel.setVisible(session.busy)

@@ -18,8 +18,8 @@ from curvesieve.gui.candidates.remedy import RemedyButton
 from curvesieve.gui.candidates.table_model import MARKS
 from curvesieve.gui.candidates.typeset import Typeset
 from curvesieve.gui.candidates.use_dialog import UseDialog
+from curvesieve.gui.cards import Card
 from curvesieve.gui.controls import (
-    Card,
     Message,
     button,
     caption,

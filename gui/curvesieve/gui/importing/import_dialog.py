@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QWidget
 
 from curvesieve.core.progress import Progress
-from curvesieve.gui.controls import Message, button, clear, column, label, row, set_tone
+from curvesieve.gui.cards import Notice
+from curvesieve.gui.controls import Message, button, clear, column, label, row
 from curvesieve.gui.jobs import Job
 
 _PAUSE_MS = 200
@@ -21,8 +22,7 @@ class ImportDialog(QDialog):
         self.setWindowTitle(title)
         self.resize(1080, 640)
         self.message, self.answers = Message(""), row()
-        self.banner = QFrame()
-        self.banner.setObjectName("banner")
+        self.banner = Notice()
         self.banner.setLayout(column(self.message, row(self.answers, None), margin=7))
         self.banner.hide()
         self.summary = label()
@@ -77,7 +77,7 @@ class ImportDialog(QDialog):
         clear(self.answers)
         for caption, chosen in answers:
             self.answers.addWidget(button(caption, chosen))
-        set_tone(self.banner, tone)
+        self.banner.set_tone(tone)
         self.banner.setVisible(bool(text))
 
     def _fail(self, problem: str) -> None:

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from curvesieve.core.rules.reading import with_input_named
-from curvesieve.gui.controls import Card, button, clear, column, panel, row, small_button
+from curvesieve.gui.cards import Card
+from curvesieve.gui.controls import button, clear, column, panel, row, small_button
 from curvesieve.gui.document import Document
 from curvesieve.gui.setup.rule_dialog import RuleDialog
 from curvesieve.gui.setup.thresholds import ask_thresholds
