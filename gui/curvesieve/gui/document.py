@@ -122,7 +122,8 @@ class Document(QObject):
         response = self.project.response
         self._analyse()
         selected = self.view.selected if self.project.active == old.active else ()
-        self.look(selected=tuple(key for key in selected if response.candidate(key)))
+        present = {candidate.key for candidate in response.candidates} if selected else set()
+        self.look(selected=tuple(filter(present.__contains__, selected)))
         if response.column != old.response.column:
             self._show(None)
         self.project_changed.emit()

@@ -22,7 +22,10 @@ from curvesieve.core.project.project import Project
 from curvesieve.core.verdicts.evidence import gather_evidence
 
 REPORT_EVERY = 0.3
-"""Seconds between partial results."""
+"""Seconds."""
+_PER_ROW = 5e-5
+"""Seconds between partial results for each row. Showing one costs a pass over all rows, and at a fixed
+pace those passes would add up to the square of their number."""
 
 Stage = Callable[[Assessment, Worksheet, Study, Progress], Assessment]
 
@@ -83,12 +86,14 @@ class Analyser:
 
             size = min(len(pending) // (16 * CORES) + 1, 16)
             batches = [pending[start : start + size] for start in range(0, len(pending), size)]
-            reported = time.monotonic()
+            reported = published = time.monotonic()
             for count, _ in enumerate((in_parallel if together and batches[1:] else map)(work, batches), 1):
-                if time.monotonic() - reported > REPORT_EVERY:
+                if (now := time.monotonic()) - reported > REPORT_EVERY:
                     progress.report(count / len(batches), label)
-                    progress.partial(publish())
-                    reported = time.monotonic()
+                    reported = now
+                    if now - published > len(rows) * _PER_ROW:
+                        progress.partial(publish())
+                        published = now
 
         def unfinished() -> Analysis:
             return Analysis(project, study, tuple(rows))
