@@ -28,6 +28,10 @@ class Size:
     formulas: int = 10
     inputs: int = 1
     points: int = 35_001
+    columns: int = 0
+    """Further ones, which no formula uses."""
+    operations: int = 0
+    """Further ones in each formula, as nested polynomials."""
 
 
 SIZES = {
@@ -40,6 +44,10 @@ SIZES = {
     "inputs10": Size(rows=2_000, inputs=100),
     "points": Size(points=350_001),
     "points10": Size(points=3_500_001),
+    "columns": Size(rows=2_000, columns=200),
+    "columns10": Size(rows=2_000, columns=2_000),
+    "operations": Size(operations=120),
+    "operations10": Size(operations=1_200),
 }
 
 
@@ -55,9 +63,11 @@ class Case:
         )
         self.x = ["t", *(f"u{i}" for i in range(1, size.inputs))]
         terms = "".join(f" + ln({name})/{i}" for i, name in enumerate(self.x[1:], 1))
+        nested = "(1 + t/2000*" * 10 + "1" + ")" * 10
+        terms += "".join(f" + {k + 1}e-9*{nested}" for k in range(size.operations // 30))
         bodies = ["14 - 6*exp(-(t - 750)/120)", *regression_formulas(size.formulas - 1, seed=8)]
         self.formulas = [body + terms for body in bodies]
-        write_reactor_log(self.data, size.rows, size.inputs)
+        write_reactor_log(self.data, size.rows, size.inputs, size.columns)
         self.listing.write_text("\n".join(self.formulas))
 
     def target(self, suffix):

@@ -50,13 +50,13 @@ def write_plant_table(path, rows, seed=0):
     pyarrow.csv.write_csv(pyarrow.table(columns), path)
 
 
-def write_reactor_log(path, rows, inputs, seed=0):
-    """A time stamp, a batch name, a temperature t, further inputs u1, u2, ... and a yield y."""
+def write_reactor_log(path, rows, inputs, spare=0, seed=0):
+    """A time stamp, a batch name, a temperature t, further inputs u1, u2, ..., `spare` more of them, and a yield y."""
     import pandas
 
     rng = np.random.default_rng(seed)
     t = rng.uniform(750, 1100, rows).round(2)
-    others = {f"u{i}": rng.lognormal(1, 0.3, rows).round(4) for i in range(1, max(inputs, 2))}
+    others = {f"u{i}": rng.lognormal(1, 0.3, rows).round(4) for i in range(1, max(inputs, 2) + spare)}
     y = 14 - 6 * np.exp(-(t - 750) / 120) + rng.normal(0, 0.2, rows)
     y += sum(np.log(others[f"u{i}"]) / i for i in range(1, inputs))
     columns = {

@@ -11,6 +11,7 @@ from curvesieve.core.arrays import Bools, Floats, Ints
 from curvesieve.core.figures.figure import Ink, Points, Scale, scale_for
 from curvesieve.core.numerics.axis import Axis
 from curvesieve.core.project.view import View
+from curvesieve.core.tables.table import Column
 
 MAX_GROUPS = 10
 
@@ -90,6 +91,15 @@ def groups(analysis: Analysis, view: View) -> list[tuple[str, Ink, Bools | slice
         )
         rest &= ~members
     return found + ([("Others", "muted", rest)] if rest.any() else [])
+
+
+def can_group(column: Column) -> bool:
+    """Whether a column holds labels, or so few different numbers that they may be labels."""
+    values = column.values
+    most = min(MAX_GROUPS, len(values) / 3)
+    # The first glance settles most columns of a wide table.
+    samples = (values[:: len(values) // count + 1] for count in (2 * MAX_GROUPS, 500))
+    return column.kind == "text" or all(len(set(sample.tolist())) <= most for sample in samples)
 
 
 def common_values(values: NDArray[Any], most: int = MAX_GROUPS) -> list[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from curvesieve.core.analysis.weighing import weigh
-from curvesieve.core.figures.subjects import common_values
+from curvesieve.core.figures.subjects import can_group, common_values
 from curvesieve.core.numerics.conditions import equality
 from curvesieve.gui.controls import Choice, Message, column, configured, tip
 from curvesieve.gui.data.sources import Sources
@@ -78,12 +78,7 @@ class RowPickers(QWidget):
         self.train.setText(data.train_condition)
         self.filter.setText(data.row_filter)
         self.form.setRowVisible(self.train, bool(data.train_condition))
-        grouping = [
-            c
-            for c in data.table.columns
-            if c.kind == "text"
-            or len(set(c.values[:: data.table.rows // 500 + 1].tolist())) <= min(10, data.table.rows / 3)
-        ]
+        grouping = [c for c in data.table.columns if can_group(c)]
         self.colour.offer([("Nothing", ""), *((c.name, c.identifier) for c in grouping)], colour_by)
         self.form.setRowVisible(self.colour, bool(grouping))
         grouped = data.table.find(colour_by) if colour_by else None
