@@ -73,7 +73,10 @@ def odd_project(rng):
         settings=Settings(501, recurrence=True, cross_validation=True, search=SearchOptions(evaluations=300)),
         weights=pick(rng, ["auto"] * 5 + ["relative", "replicates", "weight:z", "sd:z"]),
     )
-    ends = pick(rng, [(None, None)] * 4 + [(0.5, None), (0.5, 2.0), (-5.0, 0.0), (1e-9, 1e9), (1e3, 2e3)])
+    ends = pick(
+        rng,
+        [(None, None)] * 4 + [(0.5, None), (0.5, 2.0), (-5.0, 0.0), (1e-9, 1e9), (1e3, 2e3), (1.0, 1e300)],
+    )
     chosen = Range("x", *ends, pick(rng, [None, None, True]) if ends[0] else None)
     return project.with_response(project.response.with_range(chosen))
 

@@ -187,7 +187,7 @@ class Spline(Model):
         for piece in range(self.knots - 7):
             left = knots[piece + 3]
             offset = call("ln", call("/", x, left)) if axis.logarithmic else call("+", x, -left)
-            powers = (_PIECE @ coefficients[piece : piece + 4] / width ** np.arange(4)).tolist()
+            powers = (_PIECE @ coefficients[piece : piece + 4] * width ** -np.arange(4.0)).tolist()
             cubic: Node = Number(powers.pop())
             while powers:
                 cubic = call("+", powers.pop(), call("*", offset, cubic))

@@ -50,8 +50,9 @@ class Neighbourhood:
     def surrounds(self, points: Floats, inputs: list[int]) -> Bools:
         """Which points lie in the ellipsoid."""
         centre, inverse, radius = self._ellipsoid(inputs)
-        offsets = ((self._unwarped(points) - self._origin) / self._spread)[:, inputs] - centre
-        inside: Bools = (offsets @ inverse * offsets).sum(axis=1) <= radius
+        with np.errstate(over="ignore", invalid="ignore"):  # A point that far away is outside.
+            offsets = ((self._unwarped(points) - self._origin) / self._spread)[:, inputs] - centre
+            inside: Bools = (offsets @ inverse * offsets).sum(axis=1) <= radius
         return inside
 
     def nearest(self, point: Floats, inputs: list[int]) -> Floats:
