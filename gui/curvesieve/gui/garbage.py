@@ -17,6 +17,8 @@ _YOUNG_EVERY, _ALL_EVERY = 40, 10_000
 """Milliseconds."""
 _QUICK = 0.04
 """Seconds; a full collection that would take longer waits for a moment when nobody is looking."""
+_OVERDUE = 15_000
+"""Young collections, which is ten minutes of steady work, after which a full one waits no longer."""
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 
@@ -35,7 +37,7 @@ def collect_on_main_thread(app: QApplication) -> None:
     def collect_all() -> None:
         nonlocal expected
         unwatched = app.applicationState() != Qt.ApplicationState.ApplicationActive
-        if gc.get_count()[2] and (expected < _QUICK or unwatched or gc.get_count()[2] > 2000):
+        if gc.get_count()[2] and (expected < _QUICK or unwatched or gc.get_count()[2] > _OVERDUE):
             start = time.perf_counter()
             release_memory()
             expected = time.perf_counter() - start
