@@ -122,8 +122,9 @@ def read_plain(
             sign = byte_at(text, start)
             if start < stop and eight_bytes(text, start) & unsigned(0xFFFFFF) == _MINUS_SIGN:
                 start, sign = start + 2, _MINUS
-        if start >= stop:
-            values[row] = np.nan
+        if start >= stop or sign > _NINE:
+            values[row], unread[listed] = np.nan, row
+            listed += start < stop
             continue
         start += (sign == _MINUS) | (sign == _PLUS)
         marks, places = _marks(text, start, stop)
