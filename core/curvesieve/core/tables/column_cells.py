@@ -23,6 +23,7 @@ Place = slice | Ints
 
 _BATCH = 20_000
 _SHAPES_SAMPLED = 40
+_GLANCE = 2000
 
 
 class Words(NamedTuple):
@@ -146,8 +147,16 @@ class ColumnCells:
     def texts(self) -> NDArray[Any]:
         values = np.empty(self.body.count, object)
         values[self.body.places] = np.array([text_of(cell) for cell in self.loose], object)
-        for place, (words, which) in self.body.over_folds(lambda _, fold: fold.cells(self.index).words()):
-            values[place] = np.fromiter(words, object, len(words))[which]
+
+        def spelled(_: Place, fold: "Fold") -> NDArray[Any]:
+            cells = fold.cells(self.index)
+            # Sharing repeated labels saves memory, but looking for repeats among serial numbers only takes time.
+            is_serial = len(cells[:_GLANCE].distinct()[0]) == _GLANCE
+            words, which = (cells.texts(), slice(None)) if is_serial else cells.words()
+            return np.fromiter(words, object, len(words))[which]
+
+        for place, texts in self.body.over_folds(spelled):
+            values[place] = texts
         return values
 
     def numbers(self, plain: PlainNumbers, read: Callable[[Cell], float]) -> Floats:
@@ -190,12 +199,16 @@ class ColumnCells:
         rows = np.flatnonzero(chosen[self.body.places])
         texts = [text_of(self.loose[row]) for row in rows.tolist()]
         parts = [Words(self.body.places[rows], texts, np.arange(len(rows), dtype=np.int32)), *folded]
+        places = np.flatnonzero(chosen)
+        # One word for all missing values is the usual case.
+        words = {text for part in parts for text in part.texts}
+        if len(words) == 1 and sum(np.count_nonzero(chosen[part.places]) for part in parts) == len(places):
+            return {words.pop(): self.body.lines[places]}
         codes, numbers = np.zeros(self.body.count, np.int32), {"": 0}
         for part in parts:
             coded = [numbers.setdefault(text, len(numbers)) for text in part.texts]
             if any(coded):
                 codes[part.places] = np.array(coded)[part.which]
-        places = np.flatnonzero(chosen)
         if len(numbers) == 1:
             return {"": self.body.lines[places]}
         texts, codes, lines = list(numbers), codes[places], self.body.lines[places]
