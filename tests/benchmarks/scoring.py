@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from curvesieve.core import examples, open_project, read_table, save_project, score
+from curvesieve.core import open_project, read_table, save_project, score
 from curvesieve.core.api import project_for
 from tests.benchmarks.timing import best_time, show
 from tests.benchmarks.workloads import GASIFICATION, regression_formulas, write_plant_table
@@ -50,38 +50,10 @@ def scoring(folder):
         show(count, ours, inside, peer, peer / ours, dict(verdicts))
 
 
-def short_commands(folder):
-    save_project(examples.gasification(), folder / "example.sieve")
-    data = GASIFICATION, "--y", "H2", "--x", "t"
-    commands = {
-        "--help": ["--help"],
-        "table": ["table", GASIFICATION],
-        "run, the example": ["run", folder / "example.sieve"],
-        "fit, one formula": ["fit", *data, "-f", "a + b*exp(-((t - c)/d)^2)"],
-        "fit --library": ["fit", *data, "--library"],
-        "search, 2 s": ["search", *data],
-    }
-    show("command", "s")
-    show("---", "---")
-    for name, words in commands.items():
-        show(name, best_time(lambda words=words: run(CLI, *words)))
-
-
 def long_tables(folder):
-    table, saved, formulas = (
-        folder / "plant.csv",
-        folder / "plant.sieve",
-        ["3 + 2*ln(x1) + 0.1*x2", "x1/(x2 - 5)"],
-    )
-    show(
-        "rows",
-        "read CSV (s)",
-        "save project (s)",
-        "open project (s)",
-        "score, Python (s)",
-        "score, command line (s)",
-    )
-    show(*["---"] * 6)
+    table, saved = folder / "plant.csv", folder / "plant.sieve"
+    show("rows", "read CSV (s)", "save project (s)", "open project (s)")
+    show(*["---"] * 4)
     for rows in (100_000, 1_000_000):
         write_plant_table(table, rows)
         project = project_for(table, "y", x=["x1", "x2"])
@@ -89,15 +61,13 @@ def long_tables(folder):
             lambda: read_table(table),
             lambda project=project: save_project(project, saved),
             lambda: open_project(saved),
-            lambda: score(table, "y", formulas),
-            lambda: run(CLI, "score", table, "--y", "y", "-f", formulas[0], "-f", formulas[1]),
         )
         show(rows, *map(best_time, jobs))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (scoring, short_commands, long_tables):
+        for part in (scoring, long_tables):
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part(Path(scratch))
                 print()

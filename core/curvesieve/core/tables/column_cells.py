@@ -23,7 +23,6 @@ Place = slice | Ints
 
 _BATCH = 20_000
 _SHAPES_SAMPLED = 40
-_GLANCE = 2000
 
 
 class Words(NamedTuple):
@@ -147,16 +146,8 @@ class ColumnCells:
     def texts(self) -> NDArray[Any]:
         values = np.empty(self.body.count, object)
         values[self.body.places] = np.array([text_of(cell) for cell in self.loose], object)
-
-        def spelled(_: Place, fold: "Fold") -> NDArray[Any]:
-            cells = fold.cells(self.index)
-            # Sharing repeated labels saves memory, but looking for repeats among serial numbers only takes time.
-            is_serial = len(cells[:_GLANCE].distinct()[0]) == _GLANCE
-            words, which = (cells.texts(), slice(None)) if is_serial else cells.words()
-            return np.fromiter(words, object, len(words))[which]
-
-        for place, texts in self.body.over_folds(spelled):
-            values[place] = texts
+        for place, (words, which) in self.body.over_folds(lambda _, fold: fold.cells(self.index).words()):
+            values[place] = np.fromiter(words, object, len(words))[which]
         return values
 
     def numbers(self, plain: PlainNumbers, read: Callable[[Cell], float]) -> Floats:
