@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLineEdit, QSlider
 
+from curvesieve.core.api import project_for
 from curvesieve.gui.cards import Card
 
 
@@ -154,3 +155,12 @@ def test_a_rule_holds_when_an_input_is_added_and_keeps_its_own_from_being_remove
     assert user.document.project.response.inputs == ("t", "run")
     assert "increasing in t" in user.bench.columns.problem.text()
     assert verdicts(user)["H2 quartic"] == "rejected: rule"
+
+
+def test_many_inputs_all_get_their_range(user):
+    columns = {f"x{i}": [1.0, 2.0, 3.0 + i] for i in range(40)}
+    user.window.show_project(project_for(columns | {"y": [1, 2, 4]}, "y", x=list(columns)))
+    user.until(lambda: len(user.bench.ranges.fields) == 40)
+    assert [high.text() for _, high, _ in user.bench.ranges.fields.values()] == [
+        str(3 + i) for i in range(40)
+    ]

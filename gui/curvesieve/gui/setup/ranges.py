@@ -5,12 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from curvesieve.core.errors import InputError
 from curvesieve.gui.controls import Message, NumberField, clear, column, configured, label, tip
 from curvesieve.gui.document import Document, attempt
 
+_AT_ONCE = 15
+"""Lines to add before the window gets a turn."""
 _HINT = "Formulas must hold over this range. Leave a field empty to follow the data."
 
 
@@ -31,11 +34,16 @@ class Ranges(QWidget):
         if analysis is None or analysis.project is not self.document.project:
             return
         axes = analysis.study.grid.axes
-        if [axis.name for axis in axes] != list(self.fields):
+        names = [axis.name for axis in axes]
+        if names[: len(self.fields)] != list(self.fields):
             clear(self._grid)
-            self.fields = {axis.name: self._add(axis.name, line) for line, axis in enumerate(axes)}
+            self.fields = {}
+        for name in names[len(self.fields) :][:_AT_ONCE]:
+            self.fields[name] = self._add(name, len(self.fields))
+        if len(self.fields) < len(names):
+            QTimer.singleShot(30, self, self._refresh)
         if not self.problem.text():
-            for axis in axes:
+            for axis in axes[: len(self.fields)]:
                 low, high, logarithmic = self.fields[axis.name]
                 low.show_value(axis.low)
                 high.show_value(axis.high)
