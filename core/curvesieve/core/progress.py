@@ -110,7 +110,12 @@ def in_shares(work: Callable[[slice], Result], size: int, least: int) -> list[Re
     count = min(CORES, size // least)
     if count < 2:
         return [work(slice(0, size))]
-    return side_by_side(work, [slice(size * i // count, size * (i + 1) // count) for i in range(count)])
+    return side_by_side(work, even_slices(size, count))
+
+
+def even_slices(size: int, count: int) -> list[slice]:
+    """The indices below `size` in so many stretches of nearly equal length."""
+    return [slice(size * i // count, size * (i + 1) // count) for i in range(count)]
 
 
 class Stage(Progress):

@@ -1,13 +1,11 @@
 """New candidates from the equation library or a search, and other forms of a candidate that is already there."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import count
 
 from curvesieve.core.analysis.analyser import Analyser
-from curvesieve.core.analysis.results import Analysis, Assessment, Study
+from curvesieve.core.analysis.results import Assessment, Study
 from curvesieve.core.errors import InputError
 from curvesieve.core.fitting.library import adapt, forms, objection
 from curvesieve.core.fitting.refit import free_constants, round_constants
@@ -49,19 +47,10 @@ def library_candidates(
         raise InputError(f"No form of the library could be fitted. {reasons[forms()[0].name]}")
     known = {candidate.text for candidate in project.response.candidates}
     rows = [row for row in analysis.candidates if not reasons[row.name] and row.candidate.text not in known]
-    rows.sort(key=partial(_merit, analysis))
+    rows.sort(key=lambda r: (r.name not in analysis.recommended, r.status != "accepted", r.length_to_sort_by))
     return [replace(row.candidate, visible=place < SHOWN) for place, row in enumerate(rows)], [
         f"{form.name} does not apply. {reasons[form.name]}" for form in forms() if reasons[form.name]
     ]
-
-
-def _merit(analysis: Analysis, row: Assessment) -> tuple[bool, bool, float]:
-    length = row.parsimony.description_length if row.parsimony else math.nan
-    return (
-        row.name not in analysis.recommended,
-        row.status != "accepted",
-        length if length == length else math.inf,
-    )
 
 
 def search_for(project: Project, analyser: Analyser, progress: Progress) -> Found:

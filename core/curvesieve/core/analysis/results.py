@@ -1,5 +1,6 @@
 """What an analysis gives."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -92,6 +93,12 @@ class Assessment:
         if self.verdict and (overruling := self.overruling):
             return "accepted" if overruling.accepted else "rejected"
         return self.verdict.status if self.verdict else None
+
+    @property
+    def length_to_sort_by(self) -> float:
+        """The description length, or infinity if there is none, so that such a row sorts last."""
+        length = self.parsimony.description_length if self.parsimony else math.nan
+        return math.inf if math.isnan(length) else length
 
     @property
     def findings(self) -> tuple[Finding, ...]:

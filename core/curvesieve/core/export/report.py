@@ -100,12 +100,7 @@ def _best_first(analysis: Analysis) -> list[Assessment]:
     )
 
     def merit(row: Assessment) -> tuple[float, ...]:
-        length = row.parsimony.description_length if row.parsimony else math.nan
-        return (
-            places.get(row.name, math.inf),
-            _STATUSES.index(row.status),
-            length if length == length else math.inf,
-        )
+        return places.get(row.name, math.inf), _STATUSES.index(row.status), row.length_to_sort_by
 
     return sorted(analysis.candidates, key=merit)
 

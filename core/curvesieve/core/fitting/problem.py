@@ -13,6 +13,7 @@ from curvesieve.core.formulas.tree import Node
 from curvesieve.core.numerics.derivatives import ZERO, differentiate
 from curvesieve.core.numerics.evaluator import evaluate_steps
 from curvesieve.core.numerics.program import OPCODES, Program, assemble
+from curvesieve.core.progress import even_slices
 
 SEARCH_ROWS = 300
 FINAL_ROWS = 5000
@@ -97,7 +98,7 @@ class Problem:
 
     def parts(self, count: int) -> list["Problem"]:
         """The rows in so many stretches."""
-        return [self.take(slice(len(self) * i // count, len(self) * (i + 1) // count)) for i in range(count)]
+        return list(map(self.take, even_slices(len(self), count)))
 
     def thinned(self, size: int) -> "Problem":
         """About `size` of the rows, from all over the data."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from curvesieve.core.arrays import Floats, Ints32
 from curvesieve.core.kernels import kernel
-from curvesieve.core.metrics.machine_words import unsigned
+from curvesieve.core.machine_words import unsigned
 from curvesieve.core.metrics.matches import match_counts
 from curvesieve.core.metrics.series import DEFAULT_R_FACTOR, checked_series
 from curvesieve.core.progress import Progress

@@ -10,7 +10,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Ints32
 from curvesieve.core.kernels import kernel
-from curvesieve.core.metrics.machine_words import unsigned
+from curvesieve.core.machine_words import unsigned
 from curvesieve.core.metrics.point_sets import (
     SMALL_SET,
     add_at,

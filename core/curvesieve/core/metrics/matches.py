@@ -8,8 +8,8 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.kernels import kernel
+from curvesieve.core.machine_words import LANES, unsigned
 from curvesieve.core.metrics.kd_tree import count_in_hyperboxes
-from curvesieve.core.metrics.machine_words import LANES, unsigned
 from curvesieve.core.metrics.monotone_runs import count_by_runs, split_into_runs
 from curvesieve.core.metrics.plane_sweep import count_in_rectangles
 from curvesieve.core.metrics.point_sets import SHARE

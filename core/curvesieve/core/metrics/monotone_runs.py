@@ -4,7 +4,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints32
 from curvesieve.core.kernels import kernel
-from curvesieve.core.metrics.machine_words import unsigned
+from curvesieve.core.machine_words import unsigned
 from curvesieve.core.progress import Progress
 
 # Templates are taken this many at a time, so that the passes over them stay in the cache.

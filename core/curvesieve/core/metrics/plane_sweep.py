@@ -4,7 +4,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Ints, Ints32
 from curvesieve.core.kernels import inlined, kernel
-from curvesieve.core.metrics.machine_words import (
+from curvesieve.core.machine_words import (
     LANE_BITS,
     LANES,
     add_after,

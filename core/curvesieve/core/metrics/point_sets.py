@@ -9,7 +9,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Ints, Ints32
 from curvesieve.core.kernels import kernel
-from curvesieve.core.metrics.machine_words import LANES, WORD, count_bits, unsigned
+from curvesieve.core.machine_words import LANES, WORD, count_bits, unsigned
 from curvesieve.core.metrics.scratch import scratch
 
 _WORDS = 8

@@ -4,7 +4,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.kernels import kernel
-from curvesieve.core.metrics.machine_words import unsigned
+from curvesieve.core.machine_words import unsigned
 from curvesieve.core.metrics.scratch import scratch
 from curvesieve.core.metrics.sorting import sort_into
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.errors import InputError
-from curvesieve.core.metrics.machine_words import WORD
+from curvesieve.core.machine_words import WORD
 from curvesieve.core.metrics.recurrence_matrix import count_lines, fill_density
 from curvesieve.core.metrics.series import DEFAULT_R_FACTOR, checked_series
 from curvesieve.core.progress import Progress

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from curvesieve.core.arrays import Floats, Ints
 from curvesieve.core.kernels import inlined, kernel
-from curvesieve.core.metrics.machine_words import WORD, close_bits, count_bits, lowest_bit, unsigned
+from curvesieve.core.machine_words import WORD, close_bits, count_bits, lowest_bit, unsigned
 from curvesieve.core.metrics.series import Series
 from curvesieve.core.progress import CORES, Progress, side_by_side
 

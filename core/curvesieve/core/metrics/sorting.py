@@ -4,7 +4,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Floats, Ints, Ints32
 from curvesieve.core.kernels import inlined, kernel
-from curvesieve.core.metrics.machine_words import unsigned
+from curvesieve.core.machine_words import unsigned
 from curvesieve.core.metrics.point_sets import SHARE
 from curvesieve.core.metrics.scratch import scratch
 from curvesieve.core.progress import in_shares

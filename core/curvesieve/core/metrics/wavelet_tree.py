@@ -9,7 +9,7 @@ import numpy as np
 
 from curvesieve.core.arrays import Ints32
 from curvesieve.core.kernels import kernel
-from curvesieve.core.metrics.machine_words import unsigned
+from curvesieve.core.machine_words import unsigned
 from curvesieve.core.metrics.plane_sweep import count_in_rectangles
 from curvesieve.core.metrics.point_sets import (
     SHARE,

@@ -11,6 +11,8 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from curvesieve.core.machine_words import spread
+
 Bytes = NDArray[np.uint8]
 Address = int
 """Where a text lies. Unlike an array, it is passed on without counting references, which is slow."""
@@ -26,11 +28,6 @@ _BYTE, _WORD, _WIDE = ir.IntType(8), ir.IntType(64), ir.IntType(128)
 def _load(builder: Any, text: Any, position: Any, kind: Any) -> Any:
     start = builder.inttoptr(text, _BYTE.as_pointer())
     return builder.load(builder.bitcast(builder.gep(start, [position]), kind.as_pointer()), align=1)
-
-
-def _in_each_lane(builder: Any, value: Any, vector: Any) -> Any:
-    first = builder.insert_element(vector(None), builder.trunc(value, _BYTE), _WORD(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
 def _byte_at(_: Any, text: Any, position: Any) -> Any:
@@ -57,8 +54,8 @@ def _between(_: Any, text: Any, position: Any, least: Any, most: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         text, position, least, most = arguments
         vector = ir.VectorType(_BYTE, 64)
-        offsets = builder.sub(_load(builder, text, position, vector), _in_each_lane(builder, least, vector))
-        span = _in_each_lane(builder, builder.sub(most, least), vector)
+        offsets = builder.sub(_load(builder, text, position, vector), spread(builder, least, vector))
+        span = spread(builder, builder.sub(most, least), vector)
         return builder.bitcast(builder.icmp_unsigned("<=", offsets, span), _WORD)
 
     return types.uint64(text, types.int64, types.int64, types.int64), generate
@@ -76,7 +73,7 @@ def _spelled(_: Any, text: Any, stop: Any, count: Any, places: Any) -> Any:
 
         def among_last(number: Any) -> Any:
             distances = vector(list(range(31, -1, -1)))
-            return builder.icmp_signed("<", distances, _in_each_lane(builder, number, vector))
+            return builder.icmp_signed("<", distances, spread(builder, number, vector))
 
         fraction, whole = (_load(builder, text, builder.sub(stop, _WORD(back)), vector) for back in (32, 33))
         lanes = builder.and_(builder.select(among_last(places), fraction, whole), vector([15] * 32))
@@ -94,11 +91,6 @@ def _spelled(_: Any, text: Any, stop: Any, count: Any, places: Any) -> Any:
     return types.UniTuple(types.uint64, 4)(text, types.int64, types.int64, types.int64), generate
 
 
-def _bit_count(_: Any, word: Any) -> Any:
-    """How many bits are set."""
-    return types.int64(types.uint64), lambda context, builder, signature, words: builder.ctpop(words[0])
-
-
 def _high_product(_: Any, left: Any, right: Any) -> Any:
     """The upper 64 bits of the product of two words."""
 
@@ -113,5 +105,4 @@ byte_at: Any = intrinsic(_byte_at)
 eight_bytes: Any = intrinsic(_eight_bytes)
 between: Any = intrinsic(_between)
 spelled: Any = intrinsic(_spelled)
-bit_count: Any = intrinsic(_bit_count)
 high_product: Any = intrinsic(_high_product)

@@ -9,12 +9,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from curvesieve.core.arrays import Ints32
 from curvesieve.core.kernels import inlined, kernel
+from curvesieve.core.machine_words import count_bits
 from curvesieve.core.tables.byte_words import (
     PADDING,
     Address,
     Bytes,
     between,
-    bit_count,
     byte_at,
     eight_bytes,
     signed,
@@ -38,7 +38,7 @@ def count_lines(data: Bytes) -> int:
     count = 1
     for position in range(_MARGIN, len(data) - _MARGIN, 64):
         returns = between(text, position, _RETURN, _RETURN) & ~between(text, position + 1, _FEED, _FEED)
-        count += bit_count(between(text, position, _FEED, _FEED) | returns)
+        count += count_bits(between(text, position, _FEED, _FEED) | returns)
     return count
 
 

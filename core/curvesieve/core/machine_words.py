@@ -46,9 +46,9 @@ def _close_bits(_typing: Any, values: Any, start: Any, centre: Any, r: Any) -> A
         _, start, centre, r = arguments
         vector, words = ir.VectorType(ir.DoubleType(), WORD), ir.VectorType(start.type, WORD)
         address = _address(context, builder, values, arguments[0], start, vector)
-        gaps = builder.fsub(builder.load(address, align=1), _spread(builder, centre, vector))
+        gaps = builder.fsub(builder.load(address, align=1), spread(builder, centre, vector))
         gaps = builder.bitcast(builder.and_(builder.bitcast(gaps, words), words(2**63 - 1)), vector)
-        return builder.bitcast(builder.fcmp_ordered("<=", gaps, _spread(builder, r, vector)), start.type)
+        return builder.bitcast(builder.fcmp_ordered("<=", gaps, spread(builder, r, vector)), start.type)
 
     return _INT(values, _INT, types.float64, types.float64), generate
 
@@ -59,8 +59,8 @@ def _count_before(_typing: Any, array: Any, index: Any, low: Any, high: Any) -> 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         _, index, low, high = arguments
         _, group, lane = _group(context, builder, array, arguments[0], index)
-        offsets = builder.sub(group, _spread(builder, low))
-        inside = builder.icmp_unsigned("<", offsets, _spread(builder, builder.sub(high, low)))
+        offsets = builder.sub(group, spread(builder, low))
+        inside = builder.icmp_unsigned("<", offsets, spread(builder, builder.sub(high, low)))
         inside = builder.zext(builder.bitcast(inside, ir.IntType(LANES)), lane.type)
         earlier = builder.sub(builder.shl(lane.type(1), lane), lane.type(1))
         return builder.ctpop(builder.and_(inside, earlier))
@@ -73,8 +73,8 @@ def _add_after(_typing: Any, array: Any, index: Any, amount: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address, group, lane = _group(context, builder, array, *arguments[:2])
-        later = builder.icmp_signed(">", _GROUP(list(range(LANES))), _spread(builder, lane))
-        change = builder.select(later, _spread(builder, arguments[2]), _GROUP(None))
+        later = builder.icmp_signed(">", _GROUP(list(range(LANES))), spread(builder, lane))
+        change = builder.select(later, spread(builder, arguments[2]), _GROUP(None))
         builder.store(builder.add(group, change), address, align=1)
         return context.get_dummy_value()
 
@@ -94,7 +94,7 @@ def _add_after_each(
         _, origin, first, _, start, shift, amount = arguments
         address, group, _ = _group(context, builder, array, arguments[0], builder.add(origin, first))
         _, lanes, _ = _group(context, builder, keys, arguments[3], start)
-        lanes = builder.sub(builder.lshr(lanes, _spread(builder, shift)), _spread(builder, first))
+        lanes = builder.sub(builder.lshr(lanes, spread(builder, shift)), spread(builder, first))
         # Nothing comes after the last lane, so keys of other groups go there.
         last, octets = _GROUP(LANES - 1), ir.VectorType(ir.IntType(8), LANES)
         lanes = builder.trunc(builder.select(builder.icmp_unsigned("<", lanes, last), lanes, last), octets)
@@ -103,7 +103,7 @@ def _add_after_each(
             lane = builder.shuffle_vector(lanes, lanes, _GROUP(key))
             later = builder.icmp_signed(">", octets(list(range(LANES))), lane)
             tally = builder.add(tally, builder.zext(later, octets))
-        change = builder.mul(builder.zext(tally, _GROUP), _spread(builder, amount))
+        change = builder.mul(builder.zext(tally, _GROUP), spread(builder, amount))
         builder.store(builder.add(group, change), address, align=1)
         return context.get_dummy_value()
 
@@ -121,7 +121,7 @@ def _group(context: Any, builder: Any, array_type: Any, array: Any, index: Any) 
     return address, builder.load(address, align=1), builder.and_(index, index.type(LANES - 1))
 
 
-def _spread(builder: Any, value: Any, vector: Any = _GROUP) -> Any:
+def spread(builder: Any, value: Any, vector: Any = _GROUP) -> Any:
     """A vector with `value` in every lane."""
     value = builder.trunc(value, vector.element)
     first = builder.insert_element(vector(None), value, _GROUP.element(0))
